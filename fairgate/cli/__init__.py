@@ -1,0 +1,61 @@
+"""The `fairgate` command."""
+
+import os
+import sys
+import traceback
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from io import TextIOWrapper
+
+from fairgate.errors import FairgateError
+from fairgate.registry import installed
+from fairgate.terminal import printable
+from fairgate.version import __version__
+
+COULD_NOT_RUN = 2
+
+_EXIT_CODES = """exit codes:
+  0  pass, warn or waived
+  1  fail
+  2  could not run
+  3  inconclusive"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        options = _parser().parse_args(arguments)
+        command = installed().commands[options.command]
+        return command.run(options)
+    # Python's own exit code for a crash is 1, which would read as a verdict.
+    except Exception as error:
+        report_error(error)
+    return COULD_NOT_RUN
+
+
+def report_error(error: Exception) -> None:
+    message = str(error)
+    if os.environ.get("FAIRGATE_DEBUG"):
+        traceback.print_exception(error)
+    elif not isinstance(error, FairgateError):
+        message = (
+            f"fairgate: internal error: {type(error).__name__}: {error}\n"
+            "Run again with FAIRGATE_DEBUG=1, and report what it prints."
+        )
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="fairgate",
+        description="Gate a credit or insurance model on a fairness policy.",
+        epilog=_EXIT_CODES,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"fairgate {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for command in installed().commands.values():
+        summary = command.summary
+        command.configure(commands.add_parser(command.name, help=summary, description=summary))
+    return parser

@@ -1,0 +1,111 @@
+"""Turns a protected column into groups."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from fairgate.arrays import Floats, Ints, code_type
+from fairgate.data.columns import Labels, to_numbers
+from fairgate.data.dataset import Dataset
+from fairgate.errors import DataError
+from fairgate.labels import NOT_STATED, label_key
+from fairgate.policy.loading import LoadedPolicy
+
+MAX_GROUPS = 1000
+_MOST_NUMBERS_AS_LABELS = 20
+_ZERO_LED_CODE = re.compile(r"\s*0\d")
+
+
+@dataclass(frozen=True)
+class Protected:
+    """A protected attribute's value in each row."""
+
+    name: str
+    place: str
+    """Where the policy declares it."""
+    codes: Ints | None
+    """Positions in `groups`, or -1 where left out. None for a quantity with no bands."""
+    groups: list[str]
+    reference: int | None = None
+    quantity: Floats | None = None
+    """The numbers behind the bands, with NaN for blanks. None for labels."""
+    left_out: int = 0
+
+
+def read_attribute(name: str, loaded: LoadedPolicy, dataset: Dataset) -> Protected:
+    spec, column = loaded.policy.protected[name], loaded.policy.column_of(name)
+    place = loaded.document.place("protected", name)
+    kind = spec.kind or ("label" if spec.groups else None)
+    quantity = None
+    if spec.bands or kind == "quantity" or (not kind and _looks_like_quantity(dataset, column)):
+        quantity = dataset.numbers(column)
+        dataset.refuse_any(np.isinf(quantity), column, "is infinite", "Correct or blank those.")
+        if not spec.bands:
+            return Protected(name, place, None, [], quantity=quantity)
+        labels = _banded(quantity, spec.bands, spec.band_names)
+    else:
+        labels = _merged(dataset, column, spec.groups or {}, place)
+    reference = None
+    if spec.reference:
+        reference = dataset.find_labels(column, labels, [spec.reference], place)[0]
+        if not labels.counts[reference]:
+            raise DataError(
+                f"{dataset.name}: no row is in the band {spec.reference!r}, which {place} makes "
+                f"the reference. {labels.suggestion('')}"
+            )
+    attribute = Protected(name, place, labels.codes, labels.names, reference, quantity)
+    blank = labels.find(NOT_STATED)
+    if spec.missing == "exclude" and blank is not None:
+        codes = np.where(labels.codes == blank, -1, labels.codes)
+        return replace(attribute, codes=codes, left_out=int(labels.counts[blank]))
+    return attribute
+
+
+def _looks_like_quantity(dataset: Dataset, column: str) -> bool:
+    distinct = dataset.distinct(column)
+    if len(distinct.values) <= _MOST_NUMBERS_AS_LABELS:
+        return False
+    numbers, unreadable = to_numbers(distinct.values)
+    used = distinct.counts > 0
+    if unreadable is not None and unreadable[used].any():
+        return False
+    texts = distinct.values[: MAX_GROUPS + 1].cast(pa.string()).to_pylist()
+    if any(_ZERO_LED_CODE.match(text or "") for text in texts):
+        return False
+    return len(np.unique(numbers[used & ~np.isnan(numbers)])) > _MOST_NUMBERS_AS_LABELS
+
+
+def _banded(values: Floats, edges: list[float], names: list[str]) -> Labels:
+    codes = np.zeros(len(values), code_type(len(names)))
+    for edge in edges:
+        codes += values >= edge
+    codes[np.isnan(values)] = len(names)
+    return Labels(codes, [*names, NOT_STATED], np.bincount(codes, minlength=len(names) + 1))
+
+
+def _merged(dataset: Dataset, column: str, groups: dict[str, list[str]], place: str) -> Labels:
+    # Spellings may still merge, so this only spares a hopeless column the slow way round.
+    if (spellings := np.count_nonzero(dataset.distinct(column).counts)) > 100 * MAX_GROUPS:
+        raise too_many_groups(place, column, int(spellings))
+    labels = dataset.labels(column)
+    present = {label_key(name) for name in labels.names}
+    for group, members in groups.items():
+        if present.isdisjoint(map(label_key, [group, *members])):
+            dataset.find_labels(column, labels, members, place)
+    home = {label_key(member): group for group, members in groups.items() for member in members}
+    targets = [home.get(label_key(name), name or NOT_STATED) for name in labels.names]
+    named = {label_key(target): target for target in targets} | {NOT_STATED: NOT_STATED}
+    keys = sorted(named, key=lambda key: (key == NOT_STATED, key))
+    code_of = {key: code for code, key in enumerate(keys)}
+    codes = np.array([code_of[label_key(target)] for target in targets], code_type(len(keys)))
+    counts = np.bincount(codes, labels.counts, len(keys)).astype(np.int64)
+    return Labels(codes[labels.codes], [named[key] for key in keys], counts)
+
+
+def too_many_groups(place: str, name: str, count: int) -> DataError:
+    return DataError(
+        f"{place}: {name} makes {count:,} groups, and the limit is {MAX_GROUPS:,}. "
+        "Merge labels with `groups`, use `bands`, or intersect fewer attributes."
+    )

@@ -1,0 +1,161 @@
+"""The book: every row's score, decision, outcome, weight and groups, checked and compact."""
+
+import operator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from fairgate.arrays import Array, Bools, Floats
+from fairgate.data.attributes import Protected, read_attribute
+from fairgate.data.dataset import Dataset
+from fairgate.data.direction import refuse_backward_score
+from fairgate.errors import DataError
+from fairgate.extensions import Need
+from fairgate.labels import FEWEST_PUBLISHED_ROWS
+from fairgate.policy.loading import LoadedPolicy
+from fairgate.policy.roles import CutOff
+
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+@dataclass(frozen=True)
+class Book:
+    dataset: Dataset
+    roles: dict[str, Array]
+    """Those of score, favoured, outcome, weight and exposure that the policy declares."""
+    attributes: dict[str, Protected]
+    used: Bools | None
+    """The rows that count, unless all do."""
+    left_out: dict[str, int]
+
+
+def build_book(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | None) -> Book:
+    policy = loaded.policy
+    roles: dict[str, Array] = {}
+    if (score := _score(loaded, dataset, model_scores)) is not None:
+        roles["score"] = score
+    if policy.decision:
+        roles["favoured"] = _favoured(loaded, dataset, roles)
+    if policy.outcome:
+        roles["outcome"] = _outcome(loaded, dataset)
+    attributes = {name: read_attribute(name, loaded, dataset) for name in policy.protected}
+    used, left_out = None, {}
+    for role, column in (("weight", policy.weight), ("exposure", policy.exposure)):
+        if not column:
+            continue
+        roles[role] = values = dataset.finite_numbers(column, f"Give every row its {role}.")
+        dataset.refuse_any(values < 0, column, "is negative", f"Correct those rows' {role}.")
+        if not (counted := values > 0).all():
+            _refuse_vanishing_groups(dataset, column, counted, attributes)
+            left_out[f"zero {role}"] = int(np.count_nonzero(~counted))
+            used = counted if used is None else used & counted
+    if policy.exposure and policy.outcome:
+        dataset.refuse_any(
+            (roles["exposure"] == 0) & (roles["outcome"] > 0),
+            policy.exposure,
+            "is zero although there are claims",
+            "Correct the exposure, or remove those rows.",
+        )
+    refuse_backward_score(loaded, roles)
+    return Book(dataset, roles, attributes, used, left_out)
+
+
+def _score(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | None) -> Floats | None:
+    column = loaded.policy.score and loaded.policy.score.column
+    if not column:
+        return model_scores
+    stored = dataset.finite_numbers(column, "Score every row, or remove those with no score.")
+    if model_scores is None:
+        return stored
+    dataset.refuse_any(
+        ~np.isclose(stored, model_scores, rtol=1e-5, atol=1e-6),
+        column,
+        "differs from the model's own score",
+        "Check that it came from this model, or remove `score.column`.",
+    )
+    return model_scores
+
+
+def _favoured(loaded: LoadedPolicy, dataset: Dataset, roles: dict[str, Array]) -> Bools:
+    decision, score = loaded.policy.decision, loaded.policy.score
+    assert decision
+    if decision.cut_off:
+        column = score.column if score and not loaded.policy.model else None
+        is_single = bool(column and dataset.arrow(column).type == pa.float32())
+        return _meets(roles["score"], decision.cut_off, is_single)
+    assert decision.column
+    assert decision.favourable
+    favoured, blank = _binary(loaded, dataset, "decision", decision.column, decision.favourable)
+    dataset.refuse_any(blank, decision.column, "is blank", "Give every row its decision.")
+    return favoured
+
+
+def _meets(score: Array, cut_off: CutOff, is_single_precision: bool) -> Bools:
+    # Stored in single precision, 0.2 is 0.200000003, and should still meet `score <= 0.2`.
+    threshold = float(np.float32(cut_off.threshold)) if is_single_precision else cut_off.threshold
+    meets: Bools = _COMPARISONS[cut_off.comparison](score, threshold)
+    return meets
+
+
+def _outcome(loaded: LoadedPolicy, dataset: Dataset) -> Floats:
+    """The amount, or 1 for the adverse event and 0 for none. NaN where not observed."""
+    outcome = loaded.policy.outcome
+    assert outcome
+    if outcome.favourable:
+        good, blank = _binary(loaded, dataset, "outcome", outcome.column, outcome.favourable)
+        values = (~good).astype(np.float64)
+        values[blank] = np.nan
+    else:
+        values = dataset.numbers(outcome.column)
+        dataset.refuse_any(np.isinf(values), outcome.column, "is infinite", "Correct those rows.")
+        blank = np.isnan(values)
+    needs = {need for check in loaded.checks for need in check.metric.needs}
+    if outcome.missing == "refuse" and needs & {Need.OUTCOME, Need.BINARY_OUTCOME}:
+        remedy = "If those outcomes are unknown, say so: `outcome: {missing: unobserved}`."
+        dataset.refuse_any(blank, outcome.column, "is blank", remedy)
+    return values
+
+
+def _binary(
+    loaded: LoadedPolicy, dataset: Dataset, role: str, column: str, favourable: list[str]
+) -> tuple[Bools, Bools]:
+    """The rows with a favourable label, and the blank ones."""
+    place = loaded.document.place(role, "favourable")
+    if len(dataset.distinct(column).values) > 1000:
+        raise DataError(
+            f"{dataset.name}: column {column!r} holds over 1,000 different values, but {place} "
+            f"reads it as a yes-or-no {role}. Name a column of labels."
+        )
+    labels = dataset.labels(column)
+    chosen = dataset.find_labels(column, labels, favourable, place)
+    blanks = [labels.find(word) for word in ("", "nan", "inf", "-inf")]
+    others = [code for code in range(len(labels.names)) if code not in chosen + blanks]
+    if len(others) > 1 and not loaded.is_list(role, "favourable"):
+        dataset.refuse_any(
+            labels.rows_with([min(others, key=lambda code: labels.counts[code])]),
+            column,
+            "has a third label",
+            f"Correct them, or list every favourable label at {place}, as in "
+            f"`favourable: [{favourable[0]}]`: all others then count as unfavourable.",
+        )
+    return labels.rows_with(chosen), labels.rows_with(blanks)
+
+
+def _refuse_vanishing_groups(
+    dataset: Dataset, column: str, counted: Bools, attributes: dict[str, Protected]
+) -> None:
+    if not counted.any():
+        raise DataError(f"{dataset.name}: column {column!r} is zero in every row. Correct it.")
+    for attribute in attributes.values():
+        if attribute.codes is None:
+            continue
+        codes, size = attribute.codes.astype(np.intp) + 1, len(attribute.groups) + 1
+        rows, left = np.bincount(codes, minlength=size), np.bincount(codes[counted], minlength=size)
+        for group, before, after in zip(attribute.groups, rows[1:], left[1:], strict=True):
+            if before and not after:
+                which = repr(group) if before >= FEWEST_PUBLISHED_ROWS else "of a rare label"
+                raise DataError(
+                    f"{dataset.name}: column {column!r} is zero for the whole {attribute.name} "
+                    f"group {which}, which would hide it from every check. Correct those rows."
+                )

@@ -1,0 +1,114 @@
+"""An Arrow column of any type, seen as numbers or as labels."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fairgate.arrays import Array, Bools, Floats, Ints, code_type
+from fairgate.errors import suggest
+from fairgate.labels import FEWEST_PUBLISHED_ROWS, label_key, label_name
+
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_NO_NUMBER = r"^([+-]?inf(inity)?|nan|na|n/a|#n/a|null|none|\.)?$"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each row's label as a position in `names`, which are sorted. A blank is the name ''."""
+
+    codes: Ints
+    names: list[str]
+    counts: Ints
+
+    def find(self, label: str) -> int | None:
+        key = label_key(label)
+        return next((code for code, name in enumerate(self.names) if label_key(name) == key), None)
+
+    def rows_with(self, codes: Iterable[int | None]) -> Bools:
+        chosen = np.zeros(len(self.names), dtype=bool)
+        chosen[[code for code in codes if code is not None]] = True
+        return chosen[self.codes]
+
+    def suggestion(self, label: str) -> str:
+        """Messages end up in CI logs, so they name no rare label either."""
+        common = self.counts >= FEWEST_PUBLISHED_ROWS
+        names = [name for name, shown in zip(self.names, common, strict=True) if shown and name]
+        return suggest(label, names) if names else "Check it against the data."
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """A column's different values, and the position of each row's value among them."""
+
+    values: pa.Array
+    positions: Ints
+    counts: Ints
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray) -> "Distinct":
+        if not pa.types.is_dictionary(column.type):
+            column = pc.dictionary_encode(column)
+        encoded = column.unify_dictionaries().combine_chunks()
+        values = pa.concat_arrays([encoded.dictionary, pa.nulls(1, encoded.dictionary.type)])
+        positions = to_numpy(encoded.indices)
+        if encoded.null_count:
+            positions = np.nan_to_num(positions, nan=len(values) - 1).astype(np.int32)
+        return cls(values, positions, np.bincount(positions, minlength=len(values)))
+
+    def texts(self) -> list[str]:
+        """The values as they would be typed, with '' for a blank."""
+        if not pa.types.is_floating(self.values.type):
+            return [text or "" for text in self.values.cast(pa.string()).to_pylist()]
+        numbers = np.array(self.values.to_pylist(), dtype=f"f{self.values.type.byte_width}")
+        return ["" if np.isnan(x) else np.format_float_positional(x, trim="-") for x in numbers]
+
+    def labels(self) -> Labels:
+        spellings: dict[str, Counter[str]] = {}
+        texts = self.texts()
+        for text, count in zip(texts, self.counts.tolist(), strict=True):
+            if count:
+                spellings.setdefault(label_key(text), Counter())[label_name(text)] += count
+        keys = sorted(spellings)
+        code_of = {key: code for code, key in enumerate(keys)}
+        codes = np.array([code_of.get(label_key(text), 0) for text in texts], code_type(len(keys)))
+        return Labels(
+            codes=codes[self.positions],
+            names=[max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in keys],
+            counts=np.array([spellings[key].total() for key in keys]),
+        )
+
+
+def to_numbers(column: pa.ChunkedArray | pa.Array) -> tuple[Floats, Bools | None]:
+    """The values, with NaN for blanks, and the rows that hold something else, if any do."""
+    if pa.types.is_dictionary(column.type):
+        distinct = Distinct.of(column)
+        values, unreadable = to_numbers(distinct.values)
+        rows = None if unreadable is None else unreadable[distinct.positions]
+        return values[distinct.positions], rows if rows is not None and rows.any() else None
+    if pa.types.is_decimal(column.type):
+        # Arrow's direct cast can land one step off the nearest double, and so across a cut-off.
+        column = column.cast(pa.string())
+    try:
+        return to_numpy(column.cast(pa.float64(), safe=False)), None
+    except pa.ArrowException:
+        text = pc.utf8_lower(pc.utf8_trim_whitespace(column.cast(pa.string())))
+    is_number = pc.match_substring_regex(text, _NUMBER)
+    is_readable = pc.or_kleene(pc.match_substring_regex(text, _NO_NUMBER), is_number)
+    numbers = pc.if_else(is_number, text, pa.nulls(len(text), pa.string())).cast(pa.float64())
+    unreadable = to_numpy(is_readable.cast(pa.float32())) == 0
+    return to_numpy(numbers), unreadable if unreadable.any() else None
+
+
+def to_numpy(column: pa.ChunkedArray | pa.Array) -> Array:
+    """Numbers, with NaN for nulls. Arrow's own `to_numpy` imports pandas, which is slow."""
+    if column.null_count:
+        present = to_numpy(column.is_valid().cast(pa.int8())).view(bool)
+        values = np.full(len(column), np.nan)
+        values[present] = to_numpy(column.drop_null())
+        return values
+    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return np.from_dlpack(whole)

@@ -1,0 +1,27 @@
+"""Tables that are already in memory."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from fairgate.data.request import Request, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read_pandas(frame: pd.DataFrame, request: Request) -> Table:
+    """Columns are taken by position, so the index plays no part."""
+    positions = request.match([str(name) for name in frame.columns])
+    return Table({name: _to_arrow(frame.iloc[:, at]) for name, at in positions.items()})
+
+
+def _to_arrow(column: pd.Series[Any]) -> pa.ChunkedArray:
+    try:
+        values = pa.array(column, from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError):
+        # A column that mixes 1 with "1" has no Arrow type.
+        values = pa.array(column.astype(object).astype("string"), from_pandas=True)
+    return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])

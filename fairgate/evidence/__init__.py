@@ -1,0 +1,1 @@
+"""Evidence: the record of a run, and the bundle that holds it."""

@@ -1,0 +1,56 @@
+"""What a run was made with."""
+
+import platform
+import subprocess
+import sys
+from pathlib import Path, PurePath
+from typing import Any
+
+import yaml
+
+from fairgate.evidence.record import Versions
+from fairgate.policy.loading import LoadedPolicy
+from fairgate.registry import Registry
+from fairgate.version import __version__
+
+_LIBRARIES = ("lightgbm", "numpy", "pandas", "pluggy", "pyarrow", "pydantic", "scipy", "yaml")
+
+
+def versions(registry: Registry) -> Versions:
+    """Only libraries that are loaded are listed, as no other can have touched the result."""
+    loaded = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
+    return Versions(
+        fairgate=__version__,
+        python=platform.python_version(),
+        plugins=registry.versions,
+        libraries=loaded,
+    )
+
+
+def git_commit(folder: Path) -> str | None:
+    command = ["git", "-C", str(folder), "rev-parse", "--verify", "--quiet", "HEAD"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def resolved_policy(loaded: LoadedPolicy, files: dict[str, str | None]) -> str:
+    """The policy as it ran, with defaults filled in. `files` names the data and model used."""
+    policy: dict[str, Any] = loaded.policy.model_dump(mode="json", exclude_none=True)
+    policy["name"] = loaded.name
+    for section, file in files.items():
+        options = {key: value for key, value in policy.get(section, {}).items() if key != "path"}
+        policy[section] = {"path": PurePath(file).name, **options} if file else options
+    for role in ("decision", "outcome"):
+        # A list would allow a third label, so a single label stays single.
+        if "favourable" in policy.get(role, {}) and not loaded.is_list(role, "favourable"):
+            (policy[role]["favourable"],) = policy[role]["favourable"]
+    for check in loaded.checks:
+        spec = policy["checks"][check.id]
+        spec |= check.options.model_dump(mode="json", exclude_none=True)
+        if check.groupings != [()]:
+            spec["by"] = [by[0] if len(by) == 1 else list(by) for by in check.groupings]
+        policy["checks"][check.id] = {"metric": spec["metric"]} | spec
+    ordered = {key: policy[key] for key in type(loaded.policy).model_fields if key in policy}
+    return yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None, allow_unicode=True)

@@ -1,0 +1,113 @@
+"""What the judge says of each check, as it is written in `result.json`."""
+
+from math import inf, isfinite
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from fairgate.judge.verdicts import Verdict
+from fairgate.labels import RARE
+from fairgate.policy.tolerance import Tolerance
+
+
+def _plain(value: Any) -> Any:
+    """As JSON can hold it: NumPy's values become Python's, and NaN and infinity null."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not isfinite(value) else value
+
+
+Figure = Annotated[float | None, AfterValidator(_plain)]
+Details = Annotated[dict[str, Any], AfterValidator(_plain)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Finding(Record):
+    """One group against its reference, one group by itself, or the whole book."""
+
+    by: list[str]
+    group: list[str] | None = Field(
+        default=None, description="One label for each attribute in `by`."
+    )
+    reference: list[str] | None = None
+    band: str | None = Field(default=None, description="The slice of the score, if not all of it.")
+    rows: int | None = Field(
+        default=None, description="In the metric's denominator. Null under 10."
+    )
+    value: Figure = None
+    low: Figure = Field(default=None, description="Null if undefined or unbounded; so is `high`.")
+    high: Figure = None
+    verdict: Verdict
+    reason: str
+    advice: str = Field(default="", description="What to do about it.")
+    rows_needed: int | None = Field(
+        default=None, description="About how many rows would settle it."
+    )
+    details: Details = Field(
+        default={}, description="The counts from which to recompute the value."
+    )
+
+    @property
+    def subject(self) -> str:
+        """Such as `sex: female against male`."""
+        by = " and ".join(self.by)
+        if self.group is None:
+            return f"by {by}" if by else "whole book"
+        against = f" against {group_name(self.reference)}" if self.reference else ""
+        return f"{by}: {group_name(self.group)}{against}" + (f", {self.band}" if self.band else "")
+
+
+class Range(Record):
+    """Inclusive limits. Null is no limit."""
+
+    min: Figure
+    max: Figure
+
+    @property
+    def tolerance(self) -> Tolerance:
+        return Tolerance(
+            -inf if self.min is None else self.min, inf if self.max is None else self.max
+        )
+
+
+class CheckResult(Record):
+    id: str
+    metric: str
+    summary: str = Field(description="What the metric measures.")
+    verdict: Verdict
+    reason: str
+    advice: str
+    tolerance: Range
+    warn: Range | None
+    parity: float | None
+    where: dict[str, list[str]] | None
+    when_uncertain: str
+    one_way: str | None
+    report_only: str | None = Field(description="Why the check does not gate, if it does not.")
+    comparisons: int = Field(description="How many comparisons a `fail` was corrected for.")
+    findings: list[Finding]
+
+    def worst_first(self) -> list[Finding]:
+        return worst_first(self.findings, self.tolerance.tolerance)
+
+
+def worst_first(findings: list[Finding], tolerance: Tolerance) -> list[Finding]:
+    def badness(finding: Finding) -> tuple[int, float]:
+        if finding.value is None:
+            return finding.verdict.severity, inf if finding.verdict is Verdict.FAIL else -inf
+        excess = max(tolerance.min - finding.value, finding.value - tolerance.max)
+        return finding.verdict.severity, excess
+
+    return sorted(findings, key=badness, reverse=True)
+
+
+def group_name(labels: list[str]) -> str:
+    """The pool of rare cells is `(rare)` once, however many attributes it spans."""
+    return RARE if set(labels) == {RARE} else ", ".join(labels)

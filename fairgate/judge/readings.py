@@ -1,0 +1,106 @@
+"""One group's estimate, with all that the rules need to know about it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf, isnan, nan
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from fairgate.arrays import Bools, Floats
+from fairgate.labels import FEWEST_PUBLISHED_ROWS
+from fairgate.metrics.estimates import Interval, Levels
+from fairgate.policy.tolerance import Tolerance
+
+FEWEST_ASSESSED_ROWS = 30
+_POWER_AT_PARITY = 0.95
+
+
+def quantile(confidence: float, comparisons: int = 1) -> float:
+    """The two-sided normal quantile, with Bonferroni's correction."""
+    return -NormalDist().inv_cdf((1 - confidence) / 2 / max(comparisons, 1))
+
+
+@dataclass(frozen=True)
+class Reading:
+    group: int
+    rows: int
+    too_small: bool
+    reference: int | None = None
+    part: str = ""
+    value: float = nan
+    low: float = nan
+    high: float = nan
+    least: float = nan
+    most: float = nan
+    """`least` and `most` are the interval that no number of rows would narrow."""
+    differs: Callable[[float], bool] = lambda z: False
+    """Whether it differs from parity at a quantile `z`."""
+    withheld: bool = False
+    """Its figures would rest on too few rows to publish."""
+    doubt: str | None = None
+    words: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        slack = 1e-9 * max(abs(self.value), 1) if abs(self.value) < inf else 0
+        if not isnan(self.value) and (
+            self.low > self.value + slack or self.high < self.value - slack
+        ):
+            raise ValueError(f"the interval {self.low} to {self.high} leaves out {self.value}")
+
+
+def too_small(support: Floats, at_parity: Interval, tolerance: Tolerance, z: float) -> Bools:
+    """The groups that would too often miss a pass even if they were treated like the largest."""
+    value, low, high = at_parity
+    normal = np.vectorize(NormalDist().cdf, otypes=[float])
+    misses = np.zeros(len(support))
+    for limit, end in ((tolerance.min, low), (tolerance.max, high)):
+        if abs(limit) < inf:
+            # A ratio's interval keeps its width on the log scale.
+            is_ratio = (value == 1) & (limit > 0)
+            room = np.where(is_ratio, np.log(limit) / np.log(end), (limit - value) / (end - value))
+            misses += normal(z * (1 - np.abs(room)))
+    return (support < FEWEST_ASSESSED_ROWS) | ~(misses <= 1 - _POWER_AT_PARITY)
+
+
+def level_readings(
+    levels: Levels, tolerance: Tolerance, parity: float | None, confidence: float
+) -> list[Reading]:
+    z, support = quantile(confidence), levels.support
+    interval, exact = levels.interval(z), levels.interval(0)
+    small = support < FEWEST_ASSESSED_ROWS
+    largest = int(np.lexsort((interval.value, support))[-1])
+    value, low, high = (float(end[largest]) for end in interval)
+    if tolerance.holds(centre := value if parity is None else parity):
+        wider = np.sqrt(support[largest] / support)
+        ends = (centre + (end - value) * wider for end in (value, low, high))
+        small |= too_small(support, Interval(*ends), tolerance, z) & (support < support[largest])
+
+    def reading(group: int) -> Reading:
+        rows = int(levels.rows[group])
+        if support[group] < FEWEST_PUBLISHED_ROWS:
+            return Reading(group, rows, True, withheld=True, doubt=levels.doubt(group))
+
+        def differs(z: float) -> bool:
+            _, low, high = levels.interval(z)
+            return parity is not None and bool(low[group] > parity or high[group] < parity)
+
+        return Reading(
+            group=group,
+            rows=rows,
+            too_small=bool(small[group]),
+            part=levels.name,
+            value=float(interval.value[group]),
+            low=float(interval.low[group]),
+            high=float(interval.high[group]),
+            least=float(exact.low[group]),
+            most=float(exact.high[group]),
+            differs=differs,
+            doubt=levels.doubt(group),
+            words=levels.describe(group),
+            details=levels.details(group),
+        )
+
+    return [reading(group) for group in range(len(support))]

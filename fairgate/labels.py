@@ -1,0 +1,26 @@
+"""When two spellings are the same label."""
+
+import re
+import unicodedata
+
+NOT_STATED = "(not stated)"
+RARE = "(rare)"
+FEWEST_PUBLISHED_ROWS = 10
+
+# A leading zero marks a code, such as the postcode 01000, which is not the number 1000.
+_PLAIN_NUMBER = re.compile(r"([+-]?)(0|[1-9][0-9]*)(?:\.([0-9]+))?")
+
+
+def label_name(spelling: str) -> str:
+    """The label as it is shown: trimmed, and with `1.0` and `+1` written `1`."""
+    text = unicodedata.normalize("NFC", spelling).strip()
+    if not (number := _PLAIN_NUMBER.fullmatch(text)):
+        return text
+    sign, whole, fraction = number.groups(default="")
+    digits = f"{whole}.{fraction}".rstrip("0").rstrip(".")
+    return f"-{digits}" if sign == "-" and digits != "0" else digits
+
+
+def label_key(spelling: str) -> str:
+    """Equal for all spellings of one label. A blank has the empty key."""
+    return label_name(spelling).casefold()

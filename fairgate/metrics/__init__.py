@@ -1,0 +1,1 @@
+"""Measuring: from summaries to estimates with intervals. No metric knows a tolerance."""

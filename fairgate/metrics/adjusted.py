@@ -1,0 +1,169 @@
+"""The gap between groups that is left after controls, by linear regression with robust errors."""
+
+from typing import Any
+
+import numpy as np
+
+from fairgate.arrays import Array, Bools, Floats, Ints
+from fairgate.data.dataset import Dataset
+from fairgate.errors import DataError
+from fairgate.metrics.catalogue.decisions import AdjustedOptions
+from fairgate.metrics.estimates import Comparison, Interval, Measurement
+from fairgate.metrics.means import borrow_variance, student
+from fairgate.metrics.rates import one_decision
+from fairgate.summaries.batch import Batch
+from fairgate.summaries.summaries import Summaries
+from fairgate.summaries.tally import tally
+
+MAX_TERMS = 200
+_MOST_INCOMPLETE = 0.05
+
+
+def adjusted_difference(summaries: Summaries, options: AdjustedOptions) -> Measurement:
+    of_decision = options.subject(summaries.policy) == "decision"
+    design = _Design(summaries.book.dataset, options.controls, of_decision)
+    obstacle = one_decision(summaries.shared(tally)) if of_decision else None
+    return Measurement([_AdjustedGap(summaries, design)], obstacle=obstacle)
+
+
+class _Design:
+    """Builds the regression's columns. A control made of labels becomes one column a label."""
+
+    def __init__(self, dataset: Dataset, controls: list[str], of_decision: bool) -> None:
+        self.of_decision = of_decision
+        self._numbers = [dataset.numbers(name) for name in controls if dataset.holds_numbers(name)]
+        labelled = [dataset.labels(name) for name in controls if not dataset.holds_numbers(name)]
+        self._labels = [(each.codes, np.arange(1, len(each.names))) for each in labelled]
+        self._complete: Bools = np.ones(dataset.size, dtype=bool)
+        for values in self._numbers:
+            self._complete &= np.isfinite(values)
+        for labels in labelled:
+            self._complete &= ~labels.rows_with([labels.find("")])
+        terms = len(self._numbers) + sum(len(levels) for _, levels in self._labels)
+        if terms > MAX_TERMS:
+            raise DataError(
+                f"{dataset.name}: the controls {', '.join(controls)} make {terms:,} terms, and the "
+                f"limit is {MAX_TERMS}. Merge their labels, or check for text among numbers."
+            )
+
+    def of(self, batch: Batch) -> tuple[Floats, Floats]:
+        """The controls and then the response, one to a row, and the weights: 0 if incomplete."""
+        complete = batch.take(self._complete)
+        terms = [np.where(complete, batch.take(values), 0) for values in self._numbers]
+        terms += [batch.take(codes) == level for codes, levels in self._labels for level in levels]
+        terms.append(batch.favoured if self.of_decision else batch.score)
+        weight = batch.weight * complete
+        return np.array(terms, dtype=float), weight if self.of_decision else weight * batch.exposure
+
+
+class _AdjustedGap(Comparison):
+    """One regression with an intercept for each group, fitted on deviations from their means."""
+
+    parity = 0
+
+    def __init__(self, summaries: Summaries, design: _Design) -> None:
+        self._design, self._all_rows = design, summaries.groups.rows
+        self.rows, weight, squares, totals = summaries.total(self._totals)
+        self._size = weight**2 / squares
+        self._means = np.nan_to_num(totals / weight)
+        controls = self._means[:-1] - (self._means[:-1] @ weight / weight.sum())[:, None]
+
+        (products,) = summaries.total(self._products)
+        # Scaled, so that a control in millions does not make one in fractions look redundant.
+        spread = np.diag(products)[:-1] + controls**2 @ weight
+        is_constant = spread <= 1e-24 * self._means[:-1] ** 2 @ weight
+        scale = np.where(is_constant, 0, 1 / np.sqrt(spread))
+        scaled = products[:-1, :-1] * np.outer(scale, scale)
+        values, vectors = np.linalg.eigh(scaled)
+        kept = values > 1e-10
+        inverse = np.outer(scale, scale) * (vectors[:, kept] / values[kept] @ vectors[:, kept].T)
+        self._slopes = inverse @ products[:-1, -1]
+        self._levels = np.where(self.rows > 0, self._means[-1] - self._slopes @ controls, np.nan)
+        # A gap along a control that never varies within groups cannot be told from the group.
+        self._confounded = vectors[:, ~kept].T @ (controls * scale[:, None]) * np.sqrt(weight.sum())
+
+        own, residual_sum, cross, meat = summaries.total(self._residuals)
+        rows = self.rows.sum()
+        correction = rows / np.maximum(rows - kept.sum() - np.count_nonzero(self.rows), 0)
+        self._pooled = residual_sum / weight.sum() * correction
+        self._own = (
+            borrow_variance(own / squares * correction, self._pooled, self._size) / self._size
+        )
+        leverage = inverse @ controls
+        mixed = np.nan_to_num(cross / weight).T @ leverage
+        self._shared = (leverage.T @ meat @ leverage - mixed - mixed.T) * correction
+
+    def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
+        apart = sum(abs(along[group] - along[reference]) for along in self._confounded)
+        value = np.where(apart > 1e-6, np.nan, self._levels[group] - self._levels[reference])
+        reach = self._reach(self._own, group, reference, z)
+        return Interval(value, value - reach, value + reach)
+
+    def interval_at_parity(self, largest: int, z: float) -> Interval:
+        own = self._own[largest] * self._size[largest] / self._size
+        reach = self._reach(own, np.arange(len(own)), np.array(largest), z)
+        return Interval(np.zeros_like(reach), -reach, reach)
+
+    def details(self, group: int, reference: int) -> dict[str, Any]:
+        return {
+            side: {
+                "rows": int(self.rows[each]),
+                "incomplete_rows": int(self._all_rows[each] - self.rows[each]),
+                "mean": self._means[-1, each],
+                "adjusted_mean": self._levels[each],
+            }
+            for side, each in (("group", group), ("reference", reference))
+        } | {"complete_rows": int(self.rows.sum())}
+
+    def describe(self, group: int, reference: int) -> str:
+        first, second = self._levels[group], self._levels[reference]
+        if self._design.of_decision:
+            return f"with equal controls, {first:.1%} are approved, against {second:.1%}"
+        return f"with equal controls, the mean score is {first:.4g}, against {second:.4g}"
+
+    def doubt(self, group: int, reference: int) -> str | None:
+        if (
+            max(1 - self.rows[each] / self._all_rows[each] for each in (group, reference))
+            > _MOST_INCOMPLETE
+        ):
+            return (
+                f"Over {_MOST_INCOMPLETE:.0%} of one group's rows lack a control, and they may be "
+                "the ones that differ. Fill them in, or drop that control."
+            )
+        if abs(self._confounded[:, group] - self._confounded[:, reference]).sum() > 1e-6:
+            return (
+                "The controls tell the groups apart exactly. Drop the one that restates the group."
+            )
+        return None
+
+    def _reach(self, own: Floats, group: Ints, reference: Ints, z: float) -> Floats:
+        shared = self._shared
+        slopes = shared[group, group] + shared[reference, reference] - 2 * shared[group, reference]
+        size = np.minimum(self._size[group], self._size[reference])
+        error: Floats = np.sqrt(own[group] + own[reference] + slopes)
+        return student(z, size) * error
+
+    def _totals(self, batch: Batch) -> list[Array]:
+        terms, weight = self._design.of(batch)
+        sums = [batch.sum_by_group(each) for each in (weight > 0, weight, weight**2)]
+        return [*sums, np.array([batch.sum_by_group(weight * term) for term in terms])]
+
+    def _deviations(self, batch: Batch) -> tuple[Floats, Floats]:
+        terms, weight = self._design.of(batch)
+        return terms - self._means[:, batch.group], weight
+
+    def _products(self, batch: Batch) -> list[Array]:
+        terms, weight = self._deviations(batch)
+        return [terms * weight @ terms.T]
+
+    def _residuals(self, batch: Batch) -> list[Array]:
+        terms, weight = self._deviations(batch)
+        controls, residual = terms[:-1], terms[-1] - self._slopes @ terms[:-1]
+        squared = (weight * residual) ** 2
+        cross = [batch.sum_by_group(squared * control) for control in controls]
+        return [
+            batch.sum_by_group(squared),
+            weight @ residual**2,
+            np.reshape(cross, (len(controls), batch.group_count)),
+            controls * squared @ controls.T,
+        ]

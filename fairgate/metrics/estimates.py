@@ -1,0 +1,97 @@
+"""What a metric gives the judge.
+
+Intervals are asked for by their normal quantile `z`: 1.96 for 95%, more after a correction for
+many comparisons, and 0 for what would stay unknown however many rows there were.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from fairgate.arrays import Floats, Ints
+
+
+class Interval(NamedTuple):
+    """Arrays of one shape. NaN is undefined."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+class Estimates:
+    """What levels and comparisons have in common. Groups are known by their position."""
+
+    rows: Floats
+    """Each group's rows in the metric's denominator."""
+    name: str = ""
+    """Tells the parts of a measurement apart."""
+
+    @property
+    def support(self) -> Floats:
+        """What must reach 10 to be published and 30 to be assessed: rows, or rarer events."""
+        return self.rows
+
+
+class Levels(Estimates, ABC):
+    """A value for each group by itself, such as its AUC."""
+
+    @abstractmethod
+    def interval(self, z: float) -> Interval:
+        """One entry for each group."""
+
+    def details(self, group: int) -> dict[str, Any]:
+        """The counts from which a reader can recompute the value."""
+        return {}
+
+    def describe(self, group: int) -> str:
+        """A clause in plain words, if the value needs one."""
+        return ""
+
+    def doubt(self, group: int) -> str | None:
+        """Why the value is undefined, or must not pass whatever its interval says."""
+        return None
+
+
+class Comparison(Estimates, ABC):
+    """A value for any group against any reference. The judge chooses the references."""
+
+    parity: float
+
+    @abstractmethod
+    def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
+        """One entry for each pair. The two arrays of positions broadcast together."""
+
+    @abstractmethod
+    def interval_at_parity(self, largest: int, z: float) -> Interval:
+        """Each group against the largest, as it would be if it were treated just the same."""
+
+    def differs(self, group: Ints, reference: Ints, z: float) -> bool:
+        """Whether one pair differs from parity by more than chance."""
+        _, low, high = self.interval(group, reference, z)
+        return bool(low > self.parity or high < self.parity)
+
+    def details(self, group: int, reference: int) -> dict[str, Any]:
+        """The counts from which a reader can recompute the value."""
+        return {}
+
+    def describe(self, group: int, reference: int) -> str:
+        """A clause in plain words, such as `30.0% are approved, against 60.0%`."""
+        return ""
+
+    def doubt(self, group: int, reference: int) -> str | None:
+        """Why the value is undefined, or must not pass whatever its interval says."""
+        return None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One grouping's estimates."""
+
+    parts: Sequence[Levels | Comparison]
+    """Usually one. Where there are more, all must hold, and the furthest from parity is shown."""
+    bands: Mapping[str, Comparison] = field(default_factory=dict)
+    """Slices of the score that are tested too, and add a finding only when they fail."""
+    obstacle: str | None = None
+    """Why nothing can be concluded from this grouping, whatever the figures are."""

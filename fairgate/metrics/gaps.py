@@ -1,0 +1,81 @@
+"""Differences and ratios between independent groups.
+
+Each group's own interval is carried into the comparison (Zou and Donner's method of variance
+estimates recovery), so what holds at a rate of 0 or 100% for one group holds for the pair.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fairgate.arrays import Floats, Ints
+from fairgate.metrics.estimates import Comparison, Interval, Levels
+
+
+class Sample(Levels):
+    """Levels that were estimated from separate rows, and so can be compared."""
+
+    @abstractmethod
+    def interval_if_like(self, other: int, z: float) -> Interval:
+        """Each group's interval if it kept its size and were distributed like `other`."""
+
+    @abstractmethod
+    def figure(self, group: int) -> str:
+        """The group's value, as a reader would write it."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A comparison that is a difference once `link` is applied."""
+
+    link: Callable[[Floats], Floats]
+    unlink: Callable[[Floats], Floats]
+    parity: float
+
+
+DIFFERENCE = Scale(np.positive, np.positive, 0)
+RATIO = Scale(lambda value: np.log(np.maximum(value, 0)), np.exp, 1)
+ODDS_RATIO = Scale(lambda rate: np.log(rate / (1 - rate)), np.exp, 1)
+
+
+class Gap(Comparison):
+    def __init__(self, sample: Sample, scale: Scale, name: str = "") -> None:
+        self.sample, self._scale, self.name = sample, scale, name
+        self.rows, self.parity = sample.rows, scale.parity
+
+    @property
+    def support(self) -> Floats:
+        return self.sample.support
+
+    def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
+        return self._compare(self.sample.interval(z), self.sample.interval(0), group, reference)
+
+    def interval_at_parity(self, largest: int, z: float) -> Interval:
+        limits, exact = (self.sample.interval_if_like(largest, width) for width in (z, 0))
+        return self._compare(limits, exact, np.arange(len(self.rows)), np.array(largest))
+
+    def details(self, group: int, reference: int) -> dict[str, Any]:
+        return {"group": self.sample.details(group), "reference": self.sample.details(reference)}
+
+    def describe(self, group: int, reference: int) -> str:
+        return f"{self.sample.describe(group)}, against {self.sample.figure(reference)}"
+
+    def doubt(self, group: int, reference: int) -> str | None:
+        return self.sample.doubt(group) or self.sample.doubt(reference)
+
+    def _compare(self, limits: Interval, exact: Interval, group: Ints, reference: Ints) -> Interval:
+        """Chance adds in quadrature, but what `exact` leaves unknown adds in full."""
+        value, low, high = map(self._scale.link, limits)
+        _, least, most = map(self._scale.link, exact)
+
+        def lowest(first: Ints, second: Ints) -> Floats:
+            chance = np.hypot(least[first] - low[first], high[second] - most[second])
+            limit = least[first] - most[second] - chance
+            # At the edge of the scale that is infinity less infinity: compare the far ends.
+            return np.where(np.isfinite(chance), limit, low[first] - high[second])
+
+        gaps = value[group] - value[reference], lowest(group, reference), -lowest(reference, group)
+        return Interval(*map(self._scale.unlink, gaps))

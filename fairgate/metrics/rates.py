@@ -1,0 +1,123 @@
+"""Metrics of who is approved, and of whose decisions turn out right."""
+
+from typing import Any
+
+from fairgate.metrics.estimates import Interval, Measurement
+from fairgate.metrics.gaps import DIFFERENCE, ODDS_RATIO, RATIO
+from fairgate.metrics.proportions import Proportions, RateGap, Unknown
+from fairgate.summaries.summaries import Summaries
+from fairgate.summaries.tally import Decided, Tally, Turned, tally
+
+APPROVED, DECLINED = Decided.APPROVED, Decided.DECLINED
+GOOD, BAD, UNKNOWN = Turned.GOOD, Turned.BAD, Turned.UNKNOWN
+
+_TOO_MANY_TO_BE_ALIKE = 30
+
+
+def disparate_impact_ratio(summaries: Summaries, _: Any) -> Measurement:
+    counts = summaries.shared(tally)
+    return Measurement([RateGap(_approval(counts), RATIO)], obstacle=one_decision(counts))
+
+
+def demographic_parity_difference(summaries: Summaries, _: Any) -> Measurement:
+    counts = summaries.shared(tally)
+    return Measurement([RateGap(_approval(counts), DIFFERENCE)], obstacle=one_decision(counts))
+
+
+def denial_odds_ratio(summaries: Summaries, _: Any) -> Measurement:
+    counts = summaries.shared(tally)
+    denial = Proportions(counts.count(DECLINED), counts.count(APPROVED), "are declined")
+    return Measurement([RateGap(denial, ODDS_RATIO)], obstacle=one_decision(counts))
+
+
+def equal_opportunity_difference(summaries: Summaries, _: Any) -> Measurement:
+    counts = summaries.shared(tally)
+    return Measurement([_approval_gap_among(GOOD, counts)], obstacle=errors_unknown(counts))
+
+
+def equalized_odds_difference(summaries: Summaries, _: Any) -> Measurement:
+    counts = summaries.shared(tally)
+    gaps = [_approval_gap_among(turned, counts) for turned in (GOOD, BAD)]
+    return Measurement(gaps, obstacle=errors_unknown(counts))
+
+
+def predictive_parity_difference(summaries: Summaries, _: Any) -> Measurement:
+    counts = summaries.shared(tally)
+    good, bad, unknown = (counts.count(APPROVED, turned) for turned in Turned)
+    precision = Proportions(
+        good, bad, "of the approved turn out well", Unknown(unknown, unknown, unknown)
+    )
+    return Measurement([RateGap(precision, DIFFERENCE)], obstacle=one_decision(counts))
+
+
+def accuracy(summaries: Summaries, _: Any) -> Measurement:
+    counts = summaries.shared(tally)
+    right = counts.count(APPROVED, GOOD) + counts.count(DECLINED, BAD)
+    wrong = counts.count(APPROVED, BAD) + counts.count(DECLINED, GOOD)
+    unknown = counts.count(turned=UNKNOWN)
+    share = Proportions(
+        right, wrong, "of decisions match the outcome", Unknown(unknown, unknown, unknown)
+    )
+    return Measurement([share], obstacle=errors_unknown(counts))
+
+
+def f1(summaries: Summaries, _: Any) -> Measurement:
+    counts = summaries.shared(tally)
+    wrong = counts.count(APPROVED, BAD) + counts.count(DECLINED, GOOD)
+    unobserved = counts.count(turned=UNKNOWN)
+    unknown = Unknown(unobserved, counts.count(APPROVED, UNKNOWN), unobserved)
+    overlap = _F1(counts.count(APPROVED, GOOD), wrong, "", unknown)
+    return Measurement([overlap], obstacle=errors_unknown(counts))
+
+
+class _F1(Proportions):
+    """F1 is 2J / (1 + J), where J, the rightly approved over those and the errors, is a rate."""
+
+    def interval(self, z: float) -> Interval:
+        return Interval(*(2 * rate / (1 + rate) for rate in super().interval(z)))
+
+    def describe(self, group: int) -> str:
+        return ""
+
+
+def one_decision(counts: Tally) -> str | None:
+    for decided, who in ((APPROVED, "Nobody"), (DECLINED, "Everybody")):
+        if not counts.count(decided).rows.any():
+            return f"{who} is approved, so the decisions show nothing. Check the cut-off."
+    return None
+
+
+def errors_unknown(counts: Tally) -> str | None:
+    """Lenders rarely learn how a declined applicant would have done, and may fill it in."""
+    if obstacle := one_decision(counts):
+        return obstacle
+    (declined_good, declined_bad), approved = (
+        [counts.count(decided, turned).rows.sum() for turned in (GOOD, BAD)] for decided in Decided
+    )
+    if declined_good + declined_bad == 0:
+        return (
+            "Outcomes are observed only for the approved, so errors among the declined are "
+            "unknown. Use a metric of approval rates, or a sample that was approved at random."
+        )
+    is_uniform = min(declined_good, declined_bad) == 0
+    if is_uniform and declined_good + declined_bad >= _TOO_MANY_TO_BE_ALIKE and all(approved):
+        return (
+            "Every declined row has the same outcome, as when unobserved outcomes are filled in. "
+            "Leave them blank, and write `outcome: {missing: unobserved}`."
+        )
+    return None
+
+
+def _approval(counts: Tally) -> Proportions:
+    return Proportions(counts.count(APPROVED), counts.count(DECLINED), "are approved")
+
+
+def _approval_gap_among(turned: Turned, counts: Tally) -> RateGap:
+    outcome = "favourable" if turned is GOOD else "unfavourable"
+    approval = Proportions(
+        counts.count(APPROVED, turned),
+        counts.count(DECLINED, turned),
+        f"of those with {'a' if turned is GOOD else 'an'} {outcome} outcome are approved",
+        Unknown(*(counts.count(decided, UNKNOWN) for decided in (None, APPROVED, DECLINED))),
+    )
+    return RateGap(approval, DIFFERENCE, f"{outcome}_outcomes")

@@ -1,0 +1,1 @@
+"""Scoring: from a model file or a live model to one score a row."""

@@ -1,0 +1,34 @@
+"""What a model loader gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairgate.arrays import Floats
+from fairgate.data.dataset import Dataset
+from fairgate.data.request import Wanted
+from fairgate.policy.schema import Policy
+
+
+@dataclass(frozen=True)
+class Scores:
+    values: Floats
+    """One for each row."""
+    scoring: dict[str, Any] = field(default_factory=dict)
+    """How they were made, for the evidence."""
+
+
+class Model(ABC):
+    features: Sequence[str]
+    """The names of its inputs."""
+    sha256: str
+    """Of the very bytes that were loaded."""
+
+    @abstractmethod
+    def columns(self) -> Sequence[Wanted]:
+        """Every column that scoring reads."""
+
+    @abstractmethod
+    def score(self, dataset: Dataset, policy: Policy) -> Scores:
+        """Raises ModelError rather than give scores that may not be the model's own."""

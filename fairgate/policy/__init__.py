@@ -1,0 +1,1 @@
+"""The policy language: from a YAML file to validated checks."""

@@ -1,0 +1,48 @@
+"""The building blocks of the policy's schema.
+
+YAML scalars arrive as the text that was typed, and these types convert them. That is why the
+label `no` stays a label, and `1e-3` is a number.
+"""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    StringConstraints,
+    WithJsonSchema,
+)
+
+Item = TypeVar("Item")
+
+
+class Section(BaseModel):
+    """A mapping in a policy. Unknown keys are errors, and docstrings become editors' help."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Shorthand(BeforeValidator):
+    """Lets one scalar stand for a list of one, or for a mapping with only `key`."""
+
+    def __init__(self, key: str | None = None) -> None:
+        def expand(value: object) -> object:
+            if not isinstance(value, str):
+                return value
+            return [value] if key is None else {key: value}
+
+        super().__init__(expand)
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> Any:
+        return {"anyOf": [_ANY_SCALAR, handler(schema)]}
+
+
+_ANY_SCALAR = {"type": ["string", "number", "boolean"]}
+
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1), WithJsonSchema(_ANY_SCALAR)
+]
+OneOrMore = Annotated[list[Item], Field(min_length=1), Shorthand()]

@@ -1,0 +1,38 @@
+"""The policy's `model` section."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from fairgate.policy.fields import OneOrMore, Section, Text
+
+Link = Literal["identity", "logit", "log"]
+
+
+class ModelSpec(Section):
+    """The model that scores the rows, and what its file leaves unsaid."""
+
+    path: Text | None = Field(
+        default=None, description="Relative to the policy. `--model` replaces it."
+    )
+    format: Text | None = Field(default=None, description="The loader, if the file does not say.")
+    features: OneOrMore[Text] | None = Field(
+        default=None,
+        description="The input columns in order, for a model saved without their names.",
+    )
+    categorical: OneOrMore[Text] | None = Field(
+        default=None, description="The inputs that were pandas categories in training, if unclear."
+    )
+    link: Link | None = Field(
+        default=None, description="Turns raw margins into scores. Required with a custom objective."
+    )
+    offset: Text | None = Field(
+        default=None,
+        description="What training added to the margin: `COLUMN`, `log(COLUMN)` or `none`.",
+    )
+    max_unseen: float = Field(
+        default=0.01,
+        ge=0,
+        le=1,
+        description="The share of rows that may hold a category new to the model.",
+    )

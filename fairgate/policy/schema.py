@@ -1,0 +1,49 @@
+"""A whole policy."""
+
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from fairgate.policy.attributes import Attribute
+from fairgate.policy.checks import Check, Statistics
+from fairgate.policy.data import DataSpec
+from fairgate.policy.fields import Section, Shorthand, Text
+from fairgate.policy.model import ModelSpec
+from fairgate.policy.roles import Decision, Outcome, Score
+
+LANGUAGE_VERSION = 1
+
+
+class Policy(Section):
+    """A fairgate policy: the checks that a model must clear, and the inputs to run them on."""
+
+    fairgate: int = Field(description="The version of the policy language: 1.")
+    name: Text | None = Field(default=None, description="Defaults to the file's name.")
+    data: Annotated[DataSpec, Shorthand("path")] | None = None
+    model: Annotated[ModelSpec, Shorthand("path")] | None = None
+    score: Score | None = None
+    decision: Decision | None = None
+    outcome: Outcome | None = None
+    exposure: Text | None = Field(default=None, description="The column of time on risk.")
+    weight: Text | None = Field(default=None, description="The column of sampling weights.")
+    protected: dict[Text, Attribute] = Field(default={})
+    checks: dict[Text, Check]
+    statistics: Statistics = Field(default_factory=Statistics)
+
+    @field_validator("fairgate")
+    @classmethod
+    def _is_known_version(cls, version: int) -> int:
+        if version != LANGUAGE_VERSION:
+            raise ValueError(
+                f"this release reads version {LANGUAGE_VERSION} of the language, not {version}. "
+                f"Write `fairgate: {LANGUAGE_VERSION}`, or upgrade fairgate."
+            )
+        return version
+
+    @property
+    def is_standard(self) -> bool:
+        """A standard declares checks for others to run, and no inputs of its own."""
+        return not (self.data or self.model or self.score or self.decision or self.outcome)
+
+    def column_of(self, attribute: str) -> str:
+        return self.protected[attribute].column or attribute

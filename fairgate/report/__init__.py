@@ -1,0 +1,1 @@
+"""Reporting: renderers that read the evidence and nothing else."""

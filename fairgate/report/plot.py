@@ -1,0 +1,32 @@
+"""Places a check's intervals and tolerance on one axis."""
+
+from dataclasses import dataclass
+
+from fairgate.judge.findings import CheckResult
+from fairgate.judge.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, check: CheckResult) -> "Axis":
+        """A tiny group's interval runs off the edge rather than squash all the others."""
+        marks = [check.tolerance.min, check.tolerance.max, check.parity]
+        marks += [check.warn.min, check.warn.max] if check.warn else []
+        marks += [finding.value for finding in check.findings]
+        core = [mark for mark in marks if mark is not None]
+        assessed = [each for each in check.findings if each.verdict is not Verdict.UNASSESSED]
+        ends = core + [end for each in assessed for end in (each.low, each.high) if end is not None]
+        reach = 2 * (max(core) - min(core)) or abs(core[0]) or 1
+        low, high = max(min(ends), min(core) - reach), min(max(ends), max(core) + reach)
+        margin = (high - low or reach) * 0.08
+        return cls(low - margin, high + margin)
+
+    def at(self, value: float | None, otherwise: float = 0) -> float:
+        """The position in percent of the width, or `otherwise` for a value with no bound."""
+        if value is None:
+            return otherwise
+        return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)

@@ -1,0 +1,1 @@
+"""Summarising: from rows to the small additive tables that metrics read."""

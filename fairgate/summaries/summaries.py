@@ -1,0 +1,92 @@
+"""What a metric is given: one grouping's groups, and sums over its rows."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fairgate.arrays import Array, Bools, Floats, Ints
+from fairgate.data.book import Book
+from fairgate.errors import DataError
+from fairgate.policy.binding import BoundCheck
+from fairgate.policy.loading import LoadedPolicy
+from fairgate.summaries.batch import Batch
+from fairgate.summaries.groups import Groups, form_groups
+
+BATCH_ROWS = 1 << 16
+
+Shared = TypeVar("Shared")
+
+
+class Summariser:
+    """Hands out each grouping's summaries, so that checks on the same groups share them."""
+
+    def __init__(self, loaded: LoadedPolicy, book: Book) -> None:
+        self.loaded, self.book = loaded, book
+        self._made: dict[Hashable, Summaries] = {}
+
+    def summaries(self, check: BoundCheck, by: tuple[str, ...]) -> "Summaries":
+        key = (by, repr(check.spec.where))
+        if key not in self._made:
+            self._made[key] = Summaries(self, by, self._segment(check))
+        return self._made[key]
+
+    @cached_property
+    def score_order(self) -> Ints:
+        """The one sort that all rank statistics share."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            everyone = np.zeros(self.book.dataset.size, np.int8)
+            return np.argsort(Batch(self.book, self.loaded.policy, everyone, 1, slice(None)).score)
+
+    def _segment(self, check: BoundCheck) -> Bools | None:
+        dataset, rows = self.book.dataset, self.book.used
+        place = self.loaded.document.place("checks", check.id, "where")
+        for column, wanted in (check.spec.where or {}).items():
+            labels = dataset.labels(column)
+            matching = labels.rows_with(dataset.find_labels(column, labels, wanted, place))
+            rows = matching if rows is None else rows & matching
+        if rows is not None and not rows.any():
+            raise DataError(f"{place}: no row meets all of `where`. Widen it.")
+        return rows
+
+
+class Summaries:
+    """One grouping of one segment."""
+
+    def __init__(self, summariser: Summariser, by: tuple[str, ...], segment: Bools | None) -> None:
+        self._summariser = summariser
+        self.policy, self.book = summariser.loaded.policy, summariser.book
+        self.groups: Groups
+        self.groups, self._codes = form_groups(self.book, by, segment)
+        self._shared: dict[Hashable, Any] = {}
+
+    def total(self, sums: Callable[[Batch], Sequence[Array]]) -> list[Floats]:
+        """Add up what `sums` gives for each batch. How rows are batched must not matter."""
+        totals: list[Floats] = []
+        is_whole = self.groups.rows.sum() == len(self._codes)
+        for start in range(0, len(self._codes), BATCH_ROWS):
+            rows = slice(start, start + BATCH_ROWS)
+            parts = sums(
+                self._batch(rows if is_whole else start + np.flatnonzero(self._codes[rows] >= 0))
+            )
+            totals = totals or [np.zeros(np.shape(part)) for part in parts]
+            for total, part in zip(totals, parts, strict=True):
+                total += part
+        return totals
+
+    def shared(self, summary: Callable[..., Shared], *arguments: Hashable) -> Shared:
+        """`summary(self, *arguments)`, worked out once however many checks ask."""
+        key = (summary, arguments)
+        if key not in self._shared:
+            self._shared[key] = summary(self, *arguments)
+        made: Shared = self._shared[key]
+        return made
+
+    def in_score_order(self) -> Batch:
+        """All the rows, from the lowest score to the highest, for rank statistics."""
+        order = self._summariser.score_order
+        return self._batch(order[self._codes[order] >= 0])
+
+    def _batch(self, positions: slice | Ints) -> Batch:
+        return Batch(self.book, self.policy, self._codes, len(self.groups), positions)
