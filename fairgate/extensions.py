@@ -104,6 +104,8 @@ class ModelLoader:
     name: str
     accepts: Callable[[Any], bool]
     load: Callable[[Any, ModelSpec], Model]
+    runs_code: bool = False
+    """Whether loading a file can run code in it, which takes `--trust-model`."""
 
 
 @dataclass(frozen=True, kw_only=True)

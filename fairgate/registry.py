@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
+from pkgutil import iter_modules
 from typing import TypeVar
 
 import pluggy
@@ -14,15 +15,8 @@ from fairgate.errors import FairgateError, PluginError
 from fairgate.extensions import Command, DataReader, Metric, ModelLoader, ReportFormat
 from fairgate.version import __version__
 
-_BUILT_IN = (
-    "fairgate.cli.plugin",
-    "fairgate.data.plugin",
-    "fairgate.metrics.catalogue.decisions",
-    "fairgate.metrics.catalogue.performance",
-    "fairgate.metrics.catalogue.scores",
-    "fairgate.models.plugin",
-    "fairgate.report.plugin",
-)
+_BUILT_IN_MODULES = ("fairgate.data.plugin", "fairgate.models.plugin", "fairgate.report.plugin")
+_BUILT_IN_PACKAGES = ("fairgate.cli.commands", "fairgate.metrics.catalogue")
 
 Extension = TypeVar("Extension", Command, DataReader, Metric, ModelLoader, ReportFormat)
 
@@ -79,13 +73,20 @@ def _blaming(plugin: str, activity: str) -> Iterator[None]:
         ) from error
 
 
+def _built_in() -> Iterator[str]:
+    yield from _BUILT_IN_MODULES
+    for package in _BUILT_IN_PACKAGES:
+        for module in iter_modules(import_module(package).__path__):
+            yield f"{package}.{module.name}"
+
+
 @cache
 def installed() -> Registry:
     """The built-ins, and every plugin with an entry point in the group `fairgate`."""
     manager = pluggy.PluginManager("fairgate")
     manager.add_hookspecs(hookspecs)
     versions = {"built-in": __version__}
-    for module in _BUILT_IN:
+    for module in _built_in():
         manager.register(import_module(module))
     for entry in entry_points(group="fairgate"):
         with _blaming(entry.name, "loading"):

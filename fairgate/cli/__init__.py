@@ -55,7 +55,7 @@ def _parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"fairgate {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for command in installed().commands.values():
+    for _, command in sorted(installed().commands.items()):
         summary = command.summary
         command.configure(commands.add_parser(command.name, help=summary, description=summary))
     return parser

@@ -3,7 +3,7 @@
 import platform
 import subprocess
 import sys
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -13,7 +13,11 @@ from fairgate.policy.loading import LoadedPolicy
 from fairgate.registry import Registry
 from fairgate.version import __version__
 
-_LIBRARIES = ("lightgbm", "numpy", "pandas", "pluggy", "pyarrow", "pydantic", "scipy", "yaml")
+_LIBRARIES = (
+    *("numpy", "pandas", "pluggy", "polars", "pyarrow", "pydantic", "scipy", "yaml"),
+    *("catboost", "lightgbm", "onnxruntime", "sklearn", "skops", "statsmodels", "xgboost"),
+    *("dcor", "great_expectations", "pandera"),
+)
 
 
 def versions(registry: Registry) -> Versions:
@@ -41,7 +45,7 @@ def resolved_policy(loaded: LoadedPolicy, files: dict[str, str | None]) -> str:
     policy["name"] = loaded.name
     for section, file in files.items():
         options = {key: value for key, value in policy.get(section, {}).items() if key != "path"}
-        policy[section] = {"path": PurePath(file).name, **options} if file else options
+        policy[section] = {"path": file, **options} if file else options
     for role in ("decision", "outcome"):
         # A list would allow a third label, so a single label stays single.
         if "favourable" in policy.get(role, {}) and not loaded.is_list(role, "favourable"):
@@ -51,6 +55,6 @@ def resolved_policy(loaded: LoadedPolicy, files: dict[str, str | None]) -> str:
         spec |= check.options.model_dump(mode="json", exclude_none=True)
         if check.groupings != [()]:
             spec["by"] = [by[0] if len(by) == 1 else list(by) for by in check.groupings]
-        policy["checks"][check.id] = {"metric": spec["metric"]} | spec
+        policy["checks"][check.id] = {"metric": spec["metric"]} | dict(sorted(spec.items()))
     ordered = {key: policy[key] for key in type(loaded.policy).model_fields if key in policy}
     return yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None, allow_unicode=True)

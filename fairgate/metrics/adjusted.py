@@ -9,7 +9,7 @@ from fairgate.data.dataset import Dataset
 from fairgate.errors import DataError
 from fairgate.metrics.catalogue.decisions import AdjustedOptions
 from fairgate.metrics.estimates import Comparison, Interval, Measurement
-from fairgate.metrics.means import borrow_variance, student
+from fairgate.metrics.means import Noise
 from fairgate.metrics.rates import one_decision
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.summaries import Summaries
@@ -64,7 +64,6 @@ class _AdjustedGap(Comparison):
     def __init__(self, summaries: Summaries, design: _Design) -> None:
         self._design, self._all_rows = design, summaries.groups.rows
         self.rows, weight, squares, totals = summaries.total(self._totals)
-        self._size = weight**2 / squares
         self._means = np.nan_to_num(totals / weight)
         controls = self._means[:-1] - (self._means[:-1] @ weight / weight.sum())[:, None]
 
@@ -82,13 +81,11 @@ class _AdjustedGap(Comparison):
         # A gap along a control that never varies within groups cannot be told from the group.
         self._confounded = vectors[:, ~kept].T @ (controls * scale[:, None]) * np.sqrt(weight.sum())
 
-        own, residual_sum, cross, meat = summaries.total(self._residuals)
+        second, third, cross, meat = summaries.total(self._residuals)
         rows = self.rows.sum()
         correction = rows / np.maximum(rows - kept.sum() - np.count_nonzero(self.rows), 0)
-        self._pooled = residual_sum / weight.sum() * correction
-        self._own = (
-            borrow_variance(own / squares * correction, self._pooled, self._size) / self._size
-        )
+        variance = second / squares * correction
+        self._noise = Noise.of(weight**2 / squares, weight, variance, third / squares)
         leverage = inverse @ controls
         mixed = np.nan_to_num(cross / weight).T @ leverage
         self._shared = (leverage.T @ meat @ leverage - mixed - mixed.T) * correction
@@ -96,13 +93,11 @@ class _AdjustedGap(Comparison):
     def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
         apart = sum(abs(along[group] - along[reference]) for along in self._confounded)
         value = np.where(apart > 1e-6, np.nan, self._levels[group] - self._levels[reference])
-        reach = self._reach(self._own, group, reference, z)
-        return Interval(value, value - reach, value + reach)
+        return self._around(value, self._noise, group, reference, z)
 
     def interval_at_parity(self, largest: int, z: float) -> Interval:
-        own = self._own[largest] * self._size[largest] / self._size
-        reach = self._reach(own, np.arange(len(own)), np.array(largest), z)
-        return Interval(np.zeros_like(reach), -reach, reach)
+        noise, everyone = self._noise.if_like(largest), np.arange(len(self.rows))
+        return self._around(np.zeros_like(self.rows), noise, everyone, np.array(largest), z)
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
         return {
@@ -136,12 +131,14 @@ class _AdjustedGap(Comparison):
             )
         return None
 
-    def _reach(self, own: Floats, group: Ints, reference: Ints, z: float) -> Floats:
-        shared = self._shared
+    def _around(
+        self, value: Floats, noise: Noise, group: Ints, reference: Ints, z: float
+    ) -> Interval:
+        shared, (below, above) = self._shared, noise.reach(z)
         slopes = shared[group, group] + shared[reference, reference] - 2 * shared[group, reference]
-        size = np.minimum(self._size[group], self._size[reference])
-        error: Floats = np.sqrt(own[group] + own[reference] + slopes)
-        return student(z, size) * error
+        down = np.sqrt(below[group] ** 2 + above[reference] ** 2 + z**2 * slopes)
+        up = np.sqrt(above[group] ** 2 + below[reference] ** 2 + z**2 * slopes)
+        return Interval(value, value - down, value + up)
 
     def _totals(self, batch: Batch) -> list[Array]:
         terms, weight = self._design.of(batch)
@@ -163,7 +160,7 @@ class _AdjustedGap(Comparison):
         cross = [batch.sum_by_group(squared * control) for control in controls]
         return [
             batch.sum_by_group(squared),
-            weight @ residual**2,
+            batch.sum_by_group(squared * residual),
             np.reshape(cross, (len(controls), batch.group_count)),
             controls * squared @ controls.T,
         ]

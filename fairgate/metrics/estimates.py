@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fairgate.arrays import Floats, Ints
+from fairgate.summaries.groups import Groups
 
 
 class Interval(NamedTuple):
@@ -95,3 +96,5 @@ class Measurement:
     """Slices of the score that are tested too, and add a finding only when they fail."""
     obstacle: str | None = None
     """Why nothing can be concluded from this grouping, whatever the figures are."""
+    groups: Groups | None = None
+    """Whom the estimates are of, if not the grouping's own groups."""

@@ -1,5 +1,6 @@
 """Each group's mean, with a t interval that allows for skew."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,41 +11,64 @@ from fairgate.metrics.estimates import Interval
 from fairgate.metrics.gaps import Sample
 from fairgate.summaries.moments import Moments
 
-_BORROWED_ROWS = 60
 
+@dataclass(frozen=True)
+class Noise:
+    """How far each group's mean may be from the truth."""
 
-def borrow_variance(own: Floats, pooled: Floats, size: Floats) -> Floats:
-    """A small group often misses the long tail, and looks more precise than it is.
+    size: Floats
+    variance: Floats
+    """Of one row."""
+    left_skew: Floats
+    right_skew: Floats
 
-    So its variance is raised towards the pooled one, and never lowered.
-    """
-    return np.fmax(own, (size * own + _BORROWED_ROWS * pooled) / (size + _BORROWED_ROWS))
+    @classmethod
+    def of(cls, size: Floats, weight: Floats, variance: Floats, third: Floats) -> "Noise":
+        """A small group often misses the long tail, and so looks more precise than it is.
 
+        Its variance and skew are therefore raised towards the book's, and never lowered.
+        """
+        pooled = np.nansum(weight * variance) / weight.sum()
+        pooled_skew = np.nansum(weight * third) / weight.sum() / pooled**1.5
+        # The longer the tail, the more rows it takes to see it.
+        loan = 50 + 10 * np.nan_to_num(pooled_skew) ** 2
 
-def student(z: float, size: Floats) -> Floats:
-    """Student's quantile with the same tail as `z`."""
-    return -np.asarray(stdtrit(np.maximum(size - 1, 1), ndtr(-z)), dtype=np.float64)
+        def borrowed(own: Floats, books: float) -> Floats:
+            blend = (size * np.nan_to_num(own) + loan * books) / (size + loan)
+            return np.asarray(np.fmax(np.fmax(own, blend), 0))
+
+        skew = third / variance**1.5
+        left, right = borrowed(-skew, -pooled_skew), borrowed(skew, pooled_skew)
+        return cls(size, borrowed(variance, pooled), left, right)
+
+    def if_like(self, other: int) -> "Noise":
+        """Each group keeps its size, and is distributed like `other`."""
+        shape = (self.variance, self.left_skew, self.right_skew)
+        return Noise(self.size, *(np.full_like(self.size, each[other]) for each in shape))
+
+    def reach(self, z: float) -> tuple[Floats, Floats]:
+        """Below the mean and above it: Student's t, stretched on the side of the long tail."""
+        t = -stdtrit(np.maximum(self.size - 1, 1), ndtr(-z))
+        cornish_fisher = (2 * z**2 + 1) / (6 * np.sqrt(self.size)) * (z > 0)
+        error = np.sqrt(self.variance / self.size)
+        below, above = (t + cornish_fisher * skew for skew in (self.left_skew, self.right_skew))
+        return error * below, error * above
 
 
 class Means(Sample):
     def __init__(self, moments: Moments, what: str) -> None:
         self.moments, self._what = moments, what
-        self.rows, self._size = moments.rows, moments.effective_rows
-        share = moments.weight / moments.weight.sum()
-        pooled_variance = np.nansum(share * moments.variance)
-        pooled_skew = np.nansum(share * moments.third) / pooled_variance**1.5
-        own = np.fmax(moments.variance_of_mean * self._size, moments.variance)
-        unbiased = own * self._size / np.maximum(self._size - 1, 1)
-        self._variance = borrow_variance(unbiased, pooled_variance, self._size)
-        skew = moments.third / moments.variance**1.5
-        self._right_skew = np.fmax(np.fmax(skew, pooled_skew), 0)
-        self._left_skew = np.fmax(np.fmax(-skew, -pooled_skew), 0)
+        self.rows, size = moments.rows, moments.effective_rows
+        variance = np.fmax(moments.variance_of_mean * size, moments.variance)
+        unbiased = variance * size / np.maximum(size - 1, 1)
+        self._noise = Noise.of(size, moments.weight, unbiased, moments.third)
 
     def interval(self, z: float) -> Interval:
-        return self._interval(slice(None), z)
+        return _around(self.moments.mean, self._noise, z)
 
     def interval_if_like(self, other: int, z: float) -> Interval:
-        return self._interval(np.full(len(self.rows), other), z)
+        mean = np.full_like(self.rows, self.moments.mean[other])
+        return _around(mean, self._noise.if_like(other), z)
 
     def details(self, group: int) -> dict[str, Any]:
         return {
@@ -61,13 +85,7 @@ class Means(Sample):
     def describe(self, group: int) -> str:
         return f"{self._what} is {self.figure(group)}"
 
-    def _interval(self, like: Any, z: float) -> Interval:
-        mean, error = self.moments.mean[like], np.sqrt(self._variance[like] / self._size)
-        # The Cornish-Fisher term, applied only to the end on the side of the long tail.
-        stretch = (2 * z**2 + 1) / (6 * np.sqrt(self._size)) * (z > 0)
-        t = student(z, self._size)
-        return Interval(
-            mean,
-            mean - error * (t + stretch * self._left_skew[like]),
-            mean + error * (t + stretch * self._right_skew[like]),
-        )
+
+def _around(mean: Floats, noise: Noise, z: float) -> Interval:
+    below, above = noise.reach(z)
+    return Interval(mean, mean - below, mean + above)

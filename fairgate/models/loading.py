@@ -21,12 +21,19 @@ class LoadedModel:
     file: str | None
 
 
-def load_model(source: object, spec: ModelSpec, registry: Registry) -> LoadedModel:
+def load_model(
+    source: object, spec: ModelSpec, registry: Registry, *, trusted: bool
+) -> LoadedModel:
     """`source` is a path or a live model."""
     path = source if isinstance(source, Path) else None
     if path and not path.is_file():
         raise ModelError(f"{path}: there is no such model file. Check the path.")
     loader = _choose_loader(source, spec, registry)
+    if path and loader.runs_code and not trusted:
+        raise ModelError(
+            f"{path}: loading a {loader.name} model runs whatever code is in it. If you trust its "
+            "author, pass --trust-model."
+        )
     with registry.running(loader):
         return LoadedModel(loader.load(source, spec), loader, path.name if path else None)
 

@@ -43,11 +43,13 @@ def read_offset(spec: ModelSpec, dataset: Dataset, policy: Policy) -> Floats | N
         )
     dataset.refuse_any(values < 0, column, "is negative", "It has no logarithm; correct it.")
     with np.errstate(divide="ignore"):
-        return np.asarray(np.log(values))
+        logarithms: Floats = np.log(values)
+    return logarithms
 
 
 def apply_link(link: Link, margin: Floats) -> Floats:
     with np.errstate(over="ignore"):
         if link == "logit":
-            return 1 / (1 + np.exp(-margin))
+            chance: Floats = 1 / (1 + np.exp(-margin))
+            return chance
         return np.exp(margin) if link == "log" else margin

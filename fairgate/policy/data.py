@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
-from fairgate.policy.fields import Section, Text
+from fairgate.policy.fields import File, Section, Text
 
 
 class DataSpec(Section):
     """Where the rows are."""
 
-    path: Text | None = Field(
+    path: File | None = Field(
         default=None, description="Relative to the policy. `--data` replaces it."
     )
     format: Text | None = Field(

@@ -58,6 +58,9 @@ def read_document(source: bytes, name: str) -> Document:
         root = yaml.compose(source, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # libyaml reads ahead, and may reach its own limit before it yields an event.
+        if "nesting depth" in str(error.problem):
+            raise _too_deep(name, line) from error
         raise PolicyError(
             f"{name}:{line}: not valid YAML: {error.problem}. Check the brackets and the "
             "indentation (spaces, not tabs), and quote text that holds a colon."

@@ -4,6 +4,7 @@ YAML scalars arrive as the text that was typed, and these types convert them. Th
 label `no` stays a label, and `1e-3` is a number.
 """
 
+from pathlib import PurePath
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -12,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     GetJsonSchemaHandler,
+    PlainSerializer,
     StringConstraints,
     WithJsonSchema,
 )
@@ -45,4 +47,6 @@ _ANY_SCALAR = {"type": ["string", "number", "boolean"]}
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), WithJsonSchema(_ANY_SCALAR)
 ]
+File = Annotated[Text, PlainSerializer(lambda path: PurePath(path).name)]
+"""A path relative to the policy. The evidence keeps only its last part."""
 OneOrMore = Annotated[list[Item], Field(min_length=1), Shorthand()]

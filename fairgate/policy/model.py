@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from fairgate.policy.fields import OneOrMore, Section, Text
+from fairgate.policy.fields import File, OneOrMore, Section, Text
 
 Link = Literal["identity", "logit", "log"]
 
@@ -12,7 +12,7 @@ Link = Literal["identity", "logit", "log"]
 class ModelSpec(Section):
     """The model that scores the rows, and what its file leaves unsaid."""
 
-    path: Text | None = Field(
+    path: File | None = Field(
         default=None, description="Relative to the policy. `--model` replaces it."
     )
     format: Text | None = Field(default=None, description="The loader, if the file does not say.")

@@ -50,7 +50,7 @@ def form_groups(book: Book, by: tuple[str, ...], segment: Bools | None) -> tuple
     labels = [
         tuple(a.groups[code] for a, code in zip(attributes, cell, strict=True)) for cell in cells
     ]
-    is_rare = (rows < FEWEST_PUBLISHED_ROWS) | [RARE in names for names in labels]
+    is_rare = (rows < FEWEST_PUBLISHED_ROWS) | np.array([RARE in names for names in labels], bool)
     if by and is_rare.any():
         pooled = np.where(is_rare, np.count_nonzero(~is_rare), np.cumsum(~is_rare) - 1)
         codes = np.append(pooled, -1).astype(codes.dtype)[codes]

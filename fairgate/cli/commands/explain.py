@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from fairgate.errors import FairgateError, suggest
 from fairgate.extensions import Command, Metric
+from fairgate.hookspecs import hookimpl
 from fairgate.registry import installed
 from fairgate.terminal import wrap
 
@@ -43,9 +44,13 @@ def _explanation(metric: Metric) -> Iterator[str]:
     yield f"\nchecks:\n  my-check: {{metric: {metric.name}, {metric.example}}}"
 
 
-COMMAND = Command(
-    name="explain",
-    summary="Say what a metric means and when it suits.",
-    configure=_configure,
-    run=_run,
-)
+@hookimpl
+def fairgate_commands() -> list[Command]:
+    return [
+        Command(
+            name="explain",
+            summary="Say what a metric means and when it suits.",
+            configure=_configure,
+            run=_run,
+        )
+    ]

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from fairgate.extensions import Command
+from fairgate.hookspecs import hookimpl
 from fairgate.registry import installed
 
 
@@ -12,6 +13,9 @@ def _configure(parser: ArgumentParser) -> None:
     parser.add_argument("policy", metavar="POLICY", help="the policy's YAML file")
     parser.add_argument("--data", metavar="PATH", help="in place of the policy's data")
     parser.add_argument("--model", metavar="PATH", help="in place of the policy's model")
+    parser.add_argument(
+        "--trust-model", action="store_true", help="allow formats that run code, such as pickle"
+    )
     parser.add_argument(
         "--out",
         metavar="DIR",
@@ -29,7 +33,9 @@ def _run(options: Namespace) -> int:
 
     if options.out:
         refuse_taken(options.out)
-    result = check(options.policy, data=options.data, model=options.model)
+    result = check(
+        options.policy, data=options.data, model=options.model, trust_model=options.trust_model
+    )
     folder = result.save(options.out)
     report = installed().formats[options.format]
     with installed().running(report):
@@ -39,6 +45,13 @@ def _run(options: Namespace) -> int:
     return result.verdict.exit_code
 
 
-COMMAND = Command(
-    name="check", summary="Run the gate and write the evidence.", configure=_configure, run=_run
-)
+@hookimpl
+def fairgate_commands() -> list[Command]:
+    return [
+        Command(
+            name="check",
+            summary="Run the gate and write the evidence.",
+            configure=_configure,
+            run=_run,
+        )
+    ]

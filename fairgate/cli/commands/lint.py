@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from fairgate.errors import PolicyError
 from fairgate.extensions import Command
+from fairgate.hookspecs import hookimpl
 from fairgate.policy.loading import load_policy
 from fairgate.registry import installed
 from fairgate.terminal import printable
@@ -27,6 +28,13 @@ def _run(options: Namespace) -> int:
     return 0
 
 
-COMMAND = Command(
-    name="lint", summary="Find mistakes in policies, without data.", configure=_configure, run=_run
-)
+@hookimpl
+def fairgate_commands() -> list[Command]:
+    return [
+        Command(
+            name="lint",
+            summary="Find mistakes in policies, without data.",
+            configure=_configure,
+            run=_run,
+        )
+    ]

@@ -1,0 +1,101 @@
+"""Loads the model, reads the data and scores it."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from fairgate.data.book import Book, build_book
+from fairgate.data.reading import Source, read_source
+from fairgate.data.wanted import policy_columns
+from fairgate.errors import PolicyError
+from fairgate.evidence.record import DataRecord, ModelRecord
+from fairgate.judge.findings import CheckResult
+from fairgate.models.loading import LoadedModel, load_model, score_rows
+from fairgate.models.model import Scores
+from fairgate.policy.data import DataSpec
+from fairgate.policy.loading import LoadedPolicy
+from fairgate.policy.model import ModelSpec
+from fairgate.progress import step
+from fairgate.registry import Registry
+
+
+@dataclass(frozen=True)
+class Inputs:
+    book: Book
+    data: DataRecord
+    model: ModelRecord | None
+    checks: list[CheckResult]
+    """Checks of the data themselves, which gate beside the policy's."""
+
+
+def prepare_inputs(
+    loaded: LoadedPolicy, data: object, model: object, registry: Registry, *, trust_model: bool
+) -> Inputs:
+    policy, (data, model) = loaded.policy, _sources(loaded, data, model)
+    columns, scorer, scores = list(policy_columns(loaded)), None, None
+    if model is not None:
+        step("loading the model")
+        scorer = load_model(model, policy.model or ModelSpec(), registry, trusted=trust_model)
+        columns += scorer.model.columns()
+    step("reading the data")
+    source = read_source(data, policy.data or DataSpec(), columns, registry)
+    if scorer:
+        step("scoring")
+        scores = score_rows(scorer, source.dataset, policy, registry)
+    book = build_book(loaded, source.dataset, scores.values if scores else None)
+    model_record = _model_record(scorer, scores) if scorer and scores else None
+    return Inputs(book, _data_record(source, book), model_record, [])
+
+
+def _sources(loaded: LoadedPolicy, data: object, model: object) -> tuple[object, object]:
+    """The data and model to run on, with paths as Path. What is given replaces the policy's."""
+
+    def chosen(given: object, spec: DataSpec | ModelSpec | None) -> object:
+        if given is None:
+            return loaded.folder / spec.path if spec and spec.path else None
+        return Path(given) if isinstance(given, str | PathLike) else given
+
+    policy, place = loaded.policy, loaded.document.place
+    data, model = chosen(data, policy.data), chosen(model, policy.model)
+    if policy.is_standard:
+        raise PolicyError(
+            f"{place()}: this is a standard, with checks but no `score` or `decision` to run "
+            "them on. Add those."
+        )
+    if data is None:
+        raise PolicyError(f"{place('data')}: no data are named. Add `data: FILE`, or pass --data.")
+    if model is None and (policy.model or (policy.score and not policy.score.column)):
+        raise PolicyError(
+            f"{place('score')}: nothing gives the score. Name a `model` file, pass --model, or "
+            "name the score's `column`."
+        )
+    if model is not None and not policy.score:
+        raise PolicyError(
+            f"{place()}: a model is given, but the policy would not judge its scores. Add "
+            "`score: {higher_is: worse}`, or better."
+        )
+    return data, model
+
+
+def _data_record(source: Source, book: Book) -> DataRecord:
+    rows = source.dataset.size
+    return DataRecord(
+        file=source.file,
+        format=source.format,
+        sha256=source.sha256,
+        reading=source.dataset.table.reading,
+        rows=rows,
+        rows_used=rows if book.used is None else int(book.used.sum()),
+        left_out=book.left_out,
+        excluded={name: each.left_out for name, each in book.attributes.items() if each.left_out},
+    )
+
+
+def _model_record(loaded: LoadedModel, scores: Scores) -> ModelRecord:
+    return ModelRecord(
+        file=loaded.file,
+        format=loaded.loader.name,
+        sha256=loaded.model.sha256,
+        features=list(loaded.model.features),
+        scoring=scores.scoring,
+    )

@@ -1,0 +1,28 @@
+"""Measures one check over its groupings, and has it judged."""
+
+import numpy as np
+
+from fairgate.judge.checks import judge_check
+from fairgate.judge.findings import CheckResult
+from fairgate.metrics.estimates import Measurement
+from fairgate.policy.binding import BoundCheck
+from fairgate.progress import step
+from fairgate.registry import Registry
+from fairgate.summaries.groups import Groups
+from fairgate.summaries.summaries import Summaries, Summariser
+
+
+def run_check(check: BoundCheck, summariser: Summariser, registry: Registry) -> CheckResult:
+    step(f"checking {check.id!r}")
+    groupings = [summariser.summaries(check, by) for by in check.groupings]
+    # An empty group makes NaN, which the judge reads as undefined.
+    with registry.running(check.metric), np.errstate(all="ignore"):
+        measured = [_measure(check, summaries) for summaries in groupings]
+        return judge_check(check, measured, summariser.loaded.policy.statistics)
+
+
+def _measure(check: BoundCheck, summaries: Summaries) -> tuple[Groups, Measurement]:
+    if not len(summaries.groups):
+        return summaries.groups, Measurement([])
+    measurement = check.metric.measure(summaries, check.options)
+    return measurement.groups or summaries.groups, measurement

@@ -1,0 +1,1 @@
+"""The great_expectations plugin."""
