@@ -1,6 +1,6 @@
 """Loads the model, reads the data and scores it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -39,10 +39,12 @@ def prepare_inputs(
         columns += scorer.model.columns()
     step("reading the data")
     source = read_source(data, policy.data or DataSpec(), columns, registry)
+    dataset = source.dataset
     if scorer:
         step("scoring")
-        scores = score_rows(scorer, source.dataset, policy, registry)
-    book = build_book(loaded, source.dataset, scores.values if scores else None)
+        dataset = replace(dataset, features=tuple(scorer.model.features))
+        scores = score_rows(scorer, dataset, policy, registry)
+    book = build_book(loaded, dataset, scores.values if scores else None)
     model_record = _model_record(scorer, scores) if scorer and scores else None
     return Inputs(book, _data_record(source, book), model_record, [])
 

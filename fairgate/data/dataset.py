@@ -22,6 +22,8 @@ _BOOLEAN_WORDS = {"yes": "true", "1": "true", "no": "false", "0": "false"}
 class Dataset:
     name: str
     table: Table
+    features: tuple[str, ...] = ()
+    """The names of the model's inputs. Empty without a model."""
     _distinct: dict[str, Distinct] = field(default_factory=dict)
 
     @property
