@@ -1,6 +1,6 @@
 """Runs a policy: read and score, summarise, measure, judge, and record."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
@@ -18,7 +18,12 @@ from fairgate.summaries.summaries import Summariser
 
 
 def check(
-    policy: PolicySource, data: object = None, model: object = None, *, trust_model: bool = False
+    policy: PolicySource,
+    data: object = None,
+    model: object = None,
+    *,
+    trust_model: bool = False,
+    as_of: date | None = None,
 ) -> Result:
     """Run a policy and return its result. Nothing is written until `Result.save`.
 
@@ -27,6 +32,7 @@ def check(
         data: A path or a live table, in place of the policy's `data`.
         model: A path or a live model, in place of the policy's `model`.
         trust_model: Allow model files that can run code, such as pickles.
+        as_of: The date on which waivers are judged, for a replay. Default: today, in UTC.
 
     Raises:
         FairgateError: The gate could not run. A gate that ran and blocks raises nothing.
@@ -44,6 +50,7 @@ def check(
         verdict=worst(each.verdict for each in checks if not each.report_only),
         name=loaded.name,
         created=datetime.now(UTC).replace(microsecond=0),
+        as_of=as_of or datetime.now(UTC).date(),
         confidence=statistics.confidence,
         checks=checks,
         policy=PolicyRecord(

@@ -1,6 +1,6 @@
 """The content of `result.json`. It holds aggregates only: no rows and no local paths."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import Field
@@ -50,6 +50,7 @@ class Evidence(Record):
     verdict: Verdict = Field(description="The worst verdict among the checks that gate.")
     name: str
     created: datetime
+    as_of: date = Field(description="The date on which waivers were judged.")
     confidence: float
     checks: list[CheckResult]
     policy: PolicyRecord

@@ -7,9 +7,10 @@ from math import inf
 from pydantic import ValidationError
 
 from fairgate.errors import suggest
-from fairgate.extensions import Adverse, Metric, MetricOptions, Need, Scope
+from fairgate.extensions import Adverse, Metric, MetricOptions, Need
 from fairgate.policy.checks import Check
 from fairgate.policy.document import KeyPath, Problem
+from fairgate.policy.groupings import groupings_of
 from fairgate.policy.schema import Policy
 from fairgate.policy.tolerance import Tolerance, tolerance_mistakes
 from fairgate.policy.validation import describe
@@ -41,18 +42,17 @@ def bind_checks(
             message = f"unknown metric {spec.metric!r}. {suggest(spec.metric, metrics)}"
             problems.append(Problem((*here, "metric"), message))
             continue
-        options, mistakes = _options(spec, metric)
+        options, mistakes = metric_options(spec, metric)
         problems += [replace(mistake, path=(*here, *mistake.path)) for mistake in mistakes]
         if options is None:
             continue
         metric = options.tailor(metric, policy)
-        each_attribute = [()] if metric.scope is Scope.BOOK else [(a,) for a in policy.protected]
         check = BoundCheck(
             id=name,
             spec=spec,
             metric=metric,
             options=options,
-            groupings=[tuple(by) for by in spec.by] if spec.by else list(each_attribute),
+            groupings=groupings_of(spec, metric, list(policy.protected)),
             tolerance=Tolerance.of(spec, metric.parity),
             amber=Tolerance.of(spec.warn, metric.parity) if spec.warn else None,
             low_is_adverse=_low_is_adverse(metric, policy),
@@ -64,7 +64,7 @@ def bind_checks(
     return bound, problems
 
 
-def _options(spec: Check, metric: Metric) -> tuple[MetricOptions | None, list[Problem]]:
+def metric_options(spec: Check, metric: Metric) -> tuple[MetricOptions | None, list[Problem]]:
     """Unknown keys are reported, but do not stop the search for other mistakes."""
     given = spec.model_extra or {}
     mistakes: list[Problem] = []
