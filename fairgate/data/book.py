@@ -1,7 +1,8 @@
 """The book: every row's score, decision, outcome, weight and groups, checked and compact."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,8 @@ class Book:
     used: Bools | None
     """The rows that count, unless all do."""
     left_out: dict[str, int]
+    shared: dict[type, Any] = field(default_factory=dict)
+    """What is worked out once for all groupings, by its type."""
 
 
 def build_book(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | None) -> Book:
@@ -111,10 +114,13 @@ def _outcome(loaded: LoadedPolicy, dataset: Dataset) -> Floats:
         dataset.refuse_any(np.isinf(values), outcome.column, "is infinite", "Correct those rows.")
         blank = np.isnan(values)
     needs = {need for check in loaded.checks for need in check.metric.needs}
-    if outcome.missing == "refuse" and needs & {Need.OUTCOME, Need.BINARY_OUTCOME}:
-        remedy = "If those outcomes are unknown, say so: `outcome: {missing: unobserved}`."
-        dataset.refuse_any(blank, outcome.column, "is blank", remedy)
-    return values
+    if needs & {Need.OUTCOME, Need.BINARY_OUTCOME}:
+        remedy = "Net each recovery against its own claim, and write 0 where nothing is left."
+        dataset.refuse_any(values < 0, outcome.column, "is negative", remedy)
+        if outcome.missing == "refuse":
+            remedy = "If those outcomes are unknown, say so: `outcome: {missing: unobserved}`."
+            dataset.refuse_any(blank, outcome.column, "is blank", remedy)
+    return np.minimum(values, outcome.cap) if outcome.cap else values
 
 
 def _binary(

@@ -45,7 +45,9 @@ class GroupingJudge:
             for part in measurement.parts:
                 for reading in self._read(part):
                     self._readings.setdefault(reading.group, []).append(reading)
-            self._bands = {name: self._read(band) for name, band in measurement.bands.items()}
+            self._bands = {
+                name: self._read(band, is_band=True) for name, band in measurement.bands.items()
+            }
 
     def judge(self, rules: Rules) -> Judged:
         if self._obstacle or not self._readings:
@@ -71,7 +73,7 @@ class GroupingJudge:
     def _has_references(self) -> bool:
         return any(parts[0].reference is not None for parts in self._readings.values())
 
-    def _read(self, part: Levels | Comparison) -> list[Reading]:
+    def _read(self, part: Levels | Comparison, *, is_band: bool = False) -> list[Reading]:
         check, statistics = self._check, self._statistics
         expected = 1 if check.metric.scope is Scope.GROUPING else len(self._groups)
         if len(part.rows) != expected:
@@ -83,7 +85,7 @@ class GroupingJudge:
             self.comparisons += sum(not reading.withheld for reading in readings)
             return readings
         pairing = Pairing(part, self._groups, check, statistics)
-        readings = pairing.readings()
+        readings = pairing.readings(only_suspects=is_band)
         self.comparisons += pairing.comparisons
         return readings
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from math import inf, isnan, nan
 from statistics import NormalDist
 from typing import Any
@@ -36,7 +37,7 @@ class Reading:
     most: float = nan
     """`least` and `most` are the interval that no number of rows would narrow."""
     differs: Callable[[float], bool] = lambda z: False
-    """Whether it differs from parity at a quantile `z`."""
+    """Whether it differs from parity at a quantile `z`. If withheld: and is outside tolerance."""
     withheld: bool = False
     """Its figures would rest on too few rows to publish."""
     doubt: str | None = None
@@ -76,17 +77,28 @@ def level_readings(
     if tolerance.holds(centre := value if parity is None else parity):
         wider = np.sqrt(support[largest] / support)
         ends = (centre + (end - value) * wider for end in (value, low, high))
-        small |= too_small(support, Interval(*ends), tolerance, z) & (support < support[largest])
+        at_parity = levels.interval_at_parity(z) or Interval(*ends)
+        small |= too_small(support, at_parity, tolerance, z) & (support < support[largest])
+    publishable, interval_at = levels.publishable, cache(levels.interval)
 
     def reading(group: int) -> Reading:
         rows = int(levels.rows[group])
-        if support[group] < FEWEST_PUBLISHED_ROWS:
-            return Reading(group, rows, True, withheld=True, doubt=levels.doubt(group))
 
         def differs(z: float) -> bool:
-            _, low, high = levels.interval(z)
+            _, low, high = interval_at(z)
             return parity is not None and bool(low[group] > parity or high[group] < parity)
 
+        if not publishable[group]:
+            may_fail = support[group] >= FEWEST_PUBLISHED_ROWS
+            is_outside = may_fail and not tolerance.holds(interval.value[group])
+            return Reading(
+                group=group,
+                rows=rows,
+                too_small=bool(small[group]),
+                differs=lambda z: is_outside and differs(z),
+                withheld=True,
+                doubt=levels.doubt(group),
+            )
         return Reading(
             group=group,
             rows=rows,

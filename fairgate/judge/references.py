@@ -1,5 +1,8 @@
 """Decides whom each group is compared with."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from fairgate.arrays import Bools, Floats, Ints
@@ -21,7 +24,9 @@ class Pairing:
         self._statistics, self._z = statistics, quantile(statistics.confidence)
         self._harm = -1 if check.low_is_adverse else 1
         self._support = comparison.support
-        self._publishable = self._support >= FEWEST_PUBLISHED_ROWS
+        self._publishable = comparison.publishable
+        # A group with far fewer claims than it should have gets no figures, but can still fail.
+        self._testable = self._publishable | (self._support >= FEWEST_PUBLISHED_ROWS)
         largest = self._best_treated(self._support == self._support.max())
         at_parity = comparison.interval_at_parity(largest, self._z)
         self._small = too_small(self._support, at_parity, check.tolerance, self._z)
@@ -32,24 +37,44 @@ class Pairing:
         """How many pairs `readings` looked at, in either order."""
         return int(np.count_nonzero(self._compared | self._compared.T)) // 2
 
-    def readings(self) -> list[Reading]:
+    def readings(self, *, only_suspects: bool = False) -> list[Reading]:
+        """`only_suspects` skips the groups that cannot fail, where nothing else is reported."""
+        pairs = self._pairs()
+        for group, references in pairs:
+            if self._can_test(group, references):
+                self._compared[group, references] = True
+        if only_suspects:
+            suspects = self._suspects()
+            pairs = [(group, references) for group, references in pairs if suspects[group]]
+        return [self._read(*pair) for pair in pairs]
+
+    def _pairs(self) -> list[tuple[int, Ints]]:
         everyone, named = range(len(self._groups)), self._groups.reference
-        if named is None:
-            readings, compared_with_best = [], list(everyone)
-        else:
-            readings = [
-                self._read(group, np.array([named])) for group in everyone if group != named
-            ]
+        pairs: list[tuple[int, Ints]] = []
+        compared_with_best = list(everyone)
+        if named is not None:
+            pairs = [(group, np.array([named])) for group in everyone if group != named]
             may_hide_harm = self._check.tolerance.is_one_sided and not self._check.spec.one_way
             compared_with_best = [named] if may_hide_harm else []
         pool = self._pool() if compared_with_best else np.zeros(len(self._groups), dtype=bool)
         best, rivals = self._best_treated(pool) if pool.any() else None, np.flatnonzero(pool)
-        readings += [self._read(g, rivals[rivals != g]) for g in compared_with_best if g != best]
-        return readings
+        return pairs + [(g, rivals[rivals != g]) for g in compared_with_best if g != best]
+
+    def _can_test(self, group: int, references: Ints) -> bool:
+        return bool(self._testable[group] and self._testable[references].any())
+
+    def _suspects(self) -> Bools:
+        """The groups with an estimate outside the tolerance, and an interval clear of parity."""
+        groups, references = np.nonzero(self._compared)
+        value, low, high = self._comparison.interval(groups, references, self._z)
+        tolerance, parity = self._check.tolerance, self._comparison.parity
+        is_low = (value < tolerance.min) & (high < parity)
+        is_high = (value > tolerance.max) & (low > parity)
+        return np.isin(np.arange(len(self._groups)), groups[is_low | is_high])
 
     def _pool(self) -> Bools:
         """The groups that may be the best treated: as a rule, those that are not too small."""
-        candidates = self._groups.may_be_reference & self._publishable
+        candidates = self._groups.may_be_reference & self._testable
         pool = candidates & ~self._small
         if np.count_nonzero(candidates) < 2:
             return candidates
@@ -83,14 +108,18 @@ class Pairing:
         comparison, one = self._comparison, np.array(group)
         rows, small = int(comparison.rows[group]), bool(self._small[group])
         named = int(references[0]) if len(references) == 1 else None
-        if not self._publishable[group] or not self._publishable[references].any():
+        if not self._can_test(group, references):
             return Reading(group, rows, small, named, comparison.name, withheld=True)
-        self._compared[group, references] = True
         value, low, high = comparison.interval(one, references, self._z)
         _, least, most = comparison.interval(one, references, 0)
         harm = np.nan_to_num(self._harm * value, nan=-np.inf)
         chosen = np.lexsort((self._support[references], harm))[-1]
         reference = int(references[chosen])
+        differs = partial(comparison.differs, one, np.array(reference))
+        if not self._publishable[[group, reference]].all():
+            withheld = Reading(group, rows, small, reference, comparison.name, withheld=True)
+            is_within = self._check.tolerance.holds(value[chosen])
+            return withheld if is_within else replace(withheld, differs=differs)
         if len(references) > 1:
             # The best treated is itself an estimate. The adverse end must hold against each
             # candidate, and the other end must allow for having picked the luckiest.
@@ -108,7 +137,7 @@ class Pairing:
             high=self._most_adverse(high),
             least=self._most_adverse(least),
             most=self._most_adverse(most),
-            differs=lambda z: comparison.differs(one, np.array(reference), z),
+            differs=differs,
             doubt=comparison.doubt(group, reference),
             words=comparison.describe(group, reference),
             details=comparison.details(group, reference),

@@ -81,6 +81,13 @@ class Rules:
         return Ruling(reading, Verdict.PASS, self._say(reading, predicate))
 
     def _withheld(self, reading: Reading) -> Ruling:
+        if reading.differs(self.corrected_z):
+            reason = (
+                f"It is outside the policy's tolerance ({self.check.tolerance}) by more than "
+                f"chance. No figures are given, since they would rest on under "
+                f"{FEWEST_PUBLISHED_ROWS} claims."
+            )
+            return Ruling(reading, Verdict.FAIL, reason, _FIX_THE_MODEL)
         verdict = Verdict.UNASSESSED if reading.too_small else Verdict.INCONCLUSIVE
         whose = (
             "it"

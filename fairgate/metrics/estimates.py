@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fairgate.arrays import Floats, Ints
+from fairgate.arrays import Bools, Floats, Ints
+from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.summaries.groups import Groups
 
 
@@ -31,8 +32,13 @@ class Estimates:
 
     @property
     def support(self) -> Floats:
-        """What must reach 10 to be published and 30 to be assessed: rows, or rarer events."""
+        """What must reach 30 for a group to be assessed: rows, or rarer events."""
         return self.rows
+
+    @property
+    def publishable(self) -> Bools:
+        """The groups whose figures rest on enough rows, or for amounts, on enough claims."""
+        return self.support >= FEWEST_PUBLISHED_ROWS
 
 
 class Levels(Estimates, ABC):
@@ -41,6 +47,10 @@ class Levels(Estimates, ABC):
     @abstractmethod
     def interval(self, z: float) -> Interval:
         """One entry for each group."""
+
+    def interval_at_parity(self, z: float) -> Interval | None:
+        """Each group's if it were at parity. By default the judge scales the largest group's."""
+        return None
 
     def details(self, group: int) -> dict[str, Any]:
         """The counts from which a reader can recompute the value."""
@@ -92,7 +102,7 @@ class Measurement:
 
     parts: Sequence[Levels | Comparison]
     """Usually one. Where there are more, all must hold, and the furthest from parity is shown."""
-    bands: Mapping[str, Comparison] = field(default_factory=dict)
+    bands: Mapping[str, Levels | Comparison] = field(default_factory=dict)
     """Slices of the score that are tested too, and add a finding only when they fail."""
     obstacle: str | None = None
     """Why nothing can be concluded from this grouping, whatever the figures are."""

@@ -7,7 +7,7 @@ estimates recovery), so what holds at a rate of 0 or 100% for one group holds fo
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,29 @@ RATIO = Scale(lambda value: np.log(np.maximum(value, 0)), np.exp, 1)
 ODDS_RATIO = Scale(lambda rate: np.log(rate / (1 - rate)), np.exp, 1)
 
 
+class Side(NamedTuple):
+    """One side of a comparison."""
+
+    limits: Interval
+    exact: Interval
+    """The interval that no number of rows would narrow."""
+
+
+def compare(group: Side, reference: Side, scale: Scale) -> Interval:
+    """Chance adds in quadrature, but what `exact` leaves unknown adds in full."""
+
+    def lowest(first: Side, second: Side) -> Floats:
+        low, least = (scale.link(each.low) for each in first)
+        high, most = (scale.link(each.high) for each in second)
+        chance = np.hypot(least - low, high - most)
+        # At the edge of the scale that is infinity less infinity: compare the far ends.
+        return np.where(np.isfinite(chance), least - most - chance, low - high)
+
+    value = scale.link(group.limits.value) - scale.link(reference.limits.value)
+    gaps = value, lowest(group, reference), -lowest(reference, group)
+    return Interval(*map(scale.unlink, gaps))
+
+
 class Gap(Comparison):
     def __init__(self, sample: Sample, scale: Scale, name: str = "") -> None:
         self.sample, self._scale, self.name = sample, scale, name
@@ -67,15 +90,7 @@ class Gap(Comparison):
         return self.sample.doubt(group) or self.sample.doubt(reference)
 
     def _compare(self, limits: Interval, exact: Interval, group: Ints, reference: Ints) -> Interval:
-        """Chance adds in quadrature, but what `exact` leaves unknown adds in full."""
-        value, low, high = map(self._scale.link, limits)
-        _, least, most = map(self._scale.link, exact)
+        def side(positions: Ints) -> Side:
+            return Side(*(Interval(*(end[positions] for end in each)) for each in (limits, exact)))
 
-        def lowest(first: Ints, second: Ints) -> Floats:
-            chance = np.hypot(least[first] - low[first], high[second] - most[second])
-            limit = least[first] - most[second] - chance
-            # At the edge of the scale that is infinity less infinity: compare the far ends.
-            return np.where(np.isfinite(chance), limit, low[first] - high[second])
-
-        gaps = value[group] - value[reference], lowest(group, reference), -lowest(reference, group)
-        return Interval(*map(self._scale.unlink, gaps))
+        return compare(side(group), side(reference), self._scale)

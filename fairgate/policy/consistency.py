@@ -12,6 +12,9 @@ from fairgate.policy.schema import Policy
 def inconsistencies(policy: Policy) -> Iterator[Problem]:
     yield from _score_problems(policy)
     yield from _decision_problems(policy)
+    if policy.outcome and policy.outcome.cap and policy.outcome.favourable:
+        message = "`cap` is for amounts, and `favourable` makes the outcome yes or no. Remove one."
+        yield Problem(("outcome", "cap"), message)
     for name, attribute in policy.protected.items():
         yield from _attribute_problems(name, attribute)
 

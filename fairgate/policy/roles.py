@@ -73,3 +73,6 @@ class Outcome(Section):
     missing: Literal["refuse", "unobserved"] = Field(
         default="refuse", description="`unobserved` allows blanks, as for declined applicants."
     )
+    cap: float | None = Field(
+        default=None, gt=0, description="Amounts above this count as this, to tame large losses."
+    )

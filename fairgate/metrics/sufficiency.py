@@ -1,0 +1,147 @@
+"""Sufficiency: at the same score, the same expected outcome.
+
+The estimate is Mantel and Haenszel's ratio over strata of the score. It does not assume that the
+score equals the risk, so a loading on the price is no breach.
+"""
+
+from math import erfc, sqrt
+from typing import Any
+
+import numpy as np
+
+from fairgate.arrays import Bools, Floats, Ints
+from fairgate.metrics.claims import DECILES, Claims, Total, claims
+from fairgate.metrics.curves import Curve, curves
+from fairgate.metrics.estimates import Comparison, Interval, Measurement
+from fairgate.summaries.summaries import Summaries
+
+# A group's rows are matched where the reference is at least a twentieth as dense.
+_THINNEST_MATCH = 20
+_LEAST_OVERLAP = 0.8
+_MOST_IMBALANCE = 0.05
+
+
+def sufficiency_ratio(summaries: Summaries, _: Any) -> Measurement:
+    book = summaries.shared(claims)
+    bands = book.bands(DECILES, "decile {} of the score")
+    halves = zip(("lower", "upper"), book.bands(2, "{}").values(), strict=False)
+    bands = {f"{name} half of the score": strata for name, strata in halves} | bands
+    return Measurement(
+        [_Overall(book, summaries.shared(curves))],
+        bands={name: _Sufficiency(book, strata) for name, strata in bands.items()},
+        obstacle=book.obstacle,
+    )
+
+
+class _Sufficiency(Comparison):
+    """In each stratum, either side's outcomes count by the other side's share of the base."""
+
+    parity = 1
+
+    def __init__(self, book: Claims, strata: Bools) -> None:
+        self._book, self._strata, self._terms = book, strata, book.terms(strata)
+        self.rows = book.rows(strata)
+        self._base, exposure = book.cells.base[:, strata], book.cells.exposure[:, strata]
+        self._log_trend = np.nan_to_num(np.log(self._base / exposure))
+        self._density = np.nan_to_num(exposure / exposure.sum(axis=1, keepdims=True))
+        self._columns: dict[tuple[int, float], Floats] = {}
+        self._matched: dict[int, tuple[Total, Total, Floats, Floats]] = {}
+
+    @property
+    def support(self) -> Floats:
+        """The claims expected, since a group that has far fewer is overcharged and not small."""
+        return np.asarray(np.minimum(self.rows, self._book.expected_claims @ self._strata))
+
+    @property
+    def publishable(self) -> Bools:
+        return self._book.publishable(self._strata)
+
+    def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
+        if group.size < reference.size and not self._matched.keys() >= set(reference.flat):
+            # The ratio is symmetric, and each column takes a pass over every group.
+            value, low, high = self.interval(reference, group, z)
+            return Interval(1 / value, 1 / high, 1 / low)
+        wanted, position = np.unique(reference, return_inverse=True)
+        columns = np.array([self._column(each, z) for each in wanted.tolist()])
+        columns = columns.reshape(len(wanted), 3, len(self.rows))
+        return Interval(*(columns[position, end, group] for end in range(3)))
+
+    def interval_at_parity(self, largest: int, z: float) -> Interval:
+        each = self._book.total_at_parity(self._terms)
+        ratio = each.over(Total(*(field[largest] for field in each)), z)
+        return Interval(*(end / ratio.value for end in ratio))
+
+    def differs(self, group: Ints, reference: Ints, z: float) -> bool:
+        """Where scores differ inside the strata, the gap must be too wide for that to explain."""
+        _, low, high = self.interval(group, reference, z)
+        allowance = np.exp(self._against(int(reference))[3][group])
+        return bool(low > allowance or high < 1 / allowance)
+
+    def describe(self, group: int, reference: int) -> str:
+        gap = self._column(reference, 0)[0, group] - 1
+        if not np.isfinite(gap):
+            return ""
+        what = "claims are" if self._book.is_amount else "unfavourable outcomes are"
+        return f"at equal scores, its {what} {abs(gap):.1%} {'lower' if gap < 0 else 'higher'}"
+
+    def details(self, group: int, reference: int) -> dict[str, Any]:
+        own, other, overlap, _ = self._against(reference)
+        return {
+            side: {
+                "rows": int(self.rows[each]),
+                "rows_with_claims": int(self._book.cells.claims[each] @ self._strata),
+                "matched_outcome": total.value[group],
+            }
+            for side, each, total in (("group", group, own), ("reference", reference, other))
+        } | {"overlap": overlap[group]}
+
+    def doubt(self, group: int, reference: int) -> str | None:
+        *_, overlap, imbalance = self._against(reference)
+        if overlap[group] < _LEAST_OVERLAP or imbalance[group] > _MOST_IMBALANCE:
+            return (
+                "Too much of the group has scores that the reference hardly ever has, so like "
+                "cannot be compared with like. Use calibration_ratio, or another reference."
+            )
+        return None
+
+    def _column(self, reference: int, z: float) -> Floats:
+        """Every group's interval against one reference."""
+        if (reference, z) not in self._columns:
+            own, other, *_ = self._against(reference)
+            self._columns[reference, z] = np.array(own.over(other, z))
+        return self._columns[reference, z]
+
+    def _against(self, reference: int) -> tuple[Total, Total, Floats, Floats]:
+        """For every group: both sides' totals, the overlap, and the log gap in score left over."""
+        if reference not in self._matched:
+            both = self._base + self._base[reference]
+            own_share = np.nan_to_num(self._base / both)
+            other_share = np.nan_to_num(self._base[reference] / both)
+            weight = self._base * other_share
+            gaps = np.where(weight > 0, self._log_trend - self._log_trend[reference], 0)
+            self._matched[reference] = (
+                self._book.total(self._terms, other_share),
+                self._book.total(self._terms[:, [reference]], own_share),
+                np.minimum(self._density, _THINNEST_MATCH * self._density[reference]).sum(axis=1),
+                np.abs((weight * gaps).sum(axis=1) / weight.sum(axis=1)),
+            )
+        return self._matched[reference]
+
+
+class _Overall(_Sufficiency):
+    def __init__(self, book: Claims, curves: list[Curve]) -> None:
+        super().__init__(book, np.ones(len(book.strata), dtype=bool))
+        self._curves = curves
+
+    def details(self, group: int, reference: int) -> dict[str, Any]:
+        details = super().details(group, reference)
+        details["group"]["curve"] = self._curves[group]
+        details["reference"]["curve"] = self._curves[reference]
+        return details | {"p_value": self._p_value(group, reference)}
+
+    def _p_value(self, group: int, reference: int) -> float:
+        """A score test of equality: the two totals then have the same mean."""
+        own, other = (Total(*(f[group] for f in side)) for side in self._against(reference)[:2])
+        gap = max(own.least - other.most, other.least - own.most, 0)
+        variance = own.value * other.dispersion + other.value * own.dispersion
+        return erfc(gap / np.sqrt(variance) / sqrt(2))
