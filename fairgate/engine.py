@@ -1,12 +1,10 @@
 """Runs a policy: read and score, summarise, measure, judge, and record."""
 
 from datetime import UTC, date, datetime
-from hashlib import sha256
 from os import PathLike
-from pathlib import Path
 
-from fairgate.evidence.provenance import git_commit, resolved_policy, versions
-from fairgate.evidence.record import PolicyRecord
+from fairgate.evidence.coverage import attestation_records, coverage
+from fairgate.evidence.provenance import git_commit, policy_record, resolved_policy, versions
 from fairgate.inputs import prepare_inputs
 from fairgate.judge.verdicts import worst
 from fairgate.measuring import run_check
@@ -38,26 +36,25 @@ def check(
         FairgateError: The gate could not run. A gate that ran and blocks raises nothing.
     """
     registry = installed()
-    loaded = load_policy(policy, registry.metrics)
+    loaded = load_policy(policy, registry.metrics, as_of)
     statistics = loaded.policy.statistics
     with showing_progress():
         inputs = prepare_inputs(loaded, data, model, registry, trust_model=trust_model)
         summariser = Summariser(loaded, inputs.book)
-        checks = [run_check(each, summariser, registry) for each in loaded.checks] + inputs.checks
+        checks = [run_check(each, summariser, registry) for each in loaded.checks]
+    checks += [each.model_copy(update={"owner": loaded.policy.owner}) for each in inputs.checks]
     files = {"data": inputs.data.file} | ({"model": inputs.model.file} if inputs.model else {})
     resolved = resolved_policy(loaded, files)
     return Result(
         verdict=worst(each.verdict for each in checks if not each.report_only),
         name=loaded.name,
         created=datetime.now(UTC).replace(microsecond=0),
-        as_of=as_of or datetime.now(UTC).date(),
+        as_of=loaded.as_of,
         confidence=statistics.confidence,
         checks=checks,
-        policy=PolicyRecord(
-            file=Path(policy).name if isinstance(policy, str | PathLike) else None,
-            sha256=sha256(loaded.source).hexdigest(),
-            resolved_sha256=sha256(resolved.encode()).hexdigest(),
-        ),
+        frameworks=coverage(loaded, checks),
+        attestations=attestation_records(loaded),
+        policy=policy_record(loaded, resolved, is_file=isinstance(policy, str | PathLike)),
         data=inputs.data,
         model=inputs.model,
         seed=statistics.seed,

@@ -3,12 +3,14 @@
 import platform
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from fairgate.evidence.record import Versions
+from fairgate.evidence.record import PolicyRecord, SourceRecord, Versions
+from fairgate.policy.groupings import GROUPING_KEYS
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.registry import Registry
 from fairgate.version import __version__
@@ -39,10 +41,25 @@ def git_commit(folder: Path) -> str | None:
         return None
 
 
+def policy_record(loaded: LoadedPolicy, resolved: str, *, is_file: bool) -> PolicyRecord:
+    own, *sources = loaded.files
+    return PolicyRecord(
+        file=own.name if is_file else None,
+        sha256=own.sha256,
+        resolved_sha256=sha256(resolved.encode()).hexdigest(),
+        sources=[SourceRecord(file=each.name, sha256=each.sha256) for each in sources],
+        declined=loaded.policy.declined,
+        departures=loaded.departures,
+    )
+
+
 def resolved_policy(loaded: LoadedPolicy, files: dict[str, str | None]) -> str:
-    """The policy as it ran, with defaults filled in. `files` names the data and model used."""
+    """The policy as it ran, flattened, with defaults filled in. `files` names the inputs used."""
     policy: dict[str, Any] = loaded.policy.model_dump(mode="json", exclude_none=True)
+    policy = {key: value for key, value in policy.items() if value not in ([], {})}
     policy["name"] = loaded.name
+    for spec, attested in zip(policy.get("attestations", ()), loaded.attestations, strict=True):
+        spec["sha256"] = attested.sha256
     for section, file in files.items():
         options = {key: value for key, value in policy.get(section, {}).items() if key != "path"}
         policy[section] = {"path": file, **options} if file else options
@@ -51,7 +68,7 @@ def resolved_policy(loaded: LoadedPolicy, files: dict[str, str | None]) -> str:
         if "favourable" in policy.get(role, {}) and not loaded.is_list(role, "favourable"):
             (policy[role]["favourable"],) = policy[role]["favourable"]
     for check in loaded.checks:
-        spec = policy["checks"][check.id]
+        spec = {k: v for k, v in policy["checks"][check.id].items() if k not in GROUPING_KEYS}
         spec |= check.options.model_dump(mode="json", exclude_none=True)
         if check.groupings != [()]:
             spec["by"] = [by[0] if len(by) == 1 else list(by) for by in check.groupings]

@@ -1,32 +1,28 @@
 """Judges one check from the measurements of its groupings."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from fairgate.judge.findings import CheckResult, Finding, Range, worst_first
-from fairgate.judge.groupings import GroupingJudge
+from fairgate.judge.groupings import GroupingJudge, Judged
 from fairgate.judge.readings import quantile
 from fairgate.judge.rules import Rules
 from fairgate.judge.verdicts import Verdict, worst
+from fairgate.judge.waivers import waive, waiver_record
 from fairgate.metrics.estimates import Measurement
 from fairgate.policy.binding import BoundCheck
-from fairgate.policy.checks import Statistics
+from fairgate.policy.checks import Statistics, Terms
+from fairgate.policy.tolerance import Tolerance
 from fairgate.summaries.groups import Groups
 
+Measured = list[tuple[Groups, Measurement]]
 
-def judge_check(
-    check: BoundCheck, measured: list[tuple[Groups, Measurement]], statistics: Statistics
-) -> CheckResult:
-    judges = [GroupingJudge(check, *each, statistics) for each in measured]
-    comparisons = sum(judge.comparisons for judge in judges)
-    rules = Rules(
-        check=check,
-        confidence=statistics.confidence,
-        z=quantile(statistics.confidence),
-        corrected_z=quantile(statistics.confidence, comparisons),
-        when_uncertain=check.spec.when_uncertain or statistics.when_uncertain,
-    )
-    judged = [judge.judge(rules) for judge in judges]
-    findings = [finding for each in judged for finding in each.findings]
+
+def judge_check(check: BoundCheck, measured: Measured, statistics: Statistics) -> CheckResult:
+    judged, rules, comparisons = _judge(check, measured, statistics)
+    unwaived = [finding for each in judged for finding in each.findings]
+    for terms in check.spec.inherited or ():
+        unwaived = _no_milder(unwaived, _blocked_on(terms, check, measured, statistics))
+    findings = [waive(finding, check.waivers) for finding in unwaived]
     gaps = [each.too_much_unassessed for each in judged if each.too_much_unassessed]
     verdict, reason, advice = _conclude(check, findings, gaps)
     return CheckResult(
@@ -44,8 +40,56 @@ def judge_check(
         one_way=check.spec.one_way,
         report_only=check.spec.report_only,
         comparisons=comparisons,
+        owner=check.owner,
+        maps_to=check.spec.maps_to or [],
+        waivers=[waiver_record(waiver, unwaived) for waiver in check.waivers],
         findings=findings,
     )
+
+
+def _judge(
+    check: BoundCheck, measured: Measured, statistics: Statistics
+) -> tuple[list[Judged], Rules, int]:
+    judges = [GroupingJudge(check, *each, statistics) for each in measured]
+    comparisons = sum(judge.comparisons for judge in judges)
+    rules = Rules(
+        check=check,
+        confidence=statistics.confidence,
+        z=quantile(statistics.confidence),
+        corrected_z=quantile(statistics.confidence, comparisons),
+        when_uncertain=check.spec.when_uncertain or statistics.when_uncertain,
+    )
+    return [judge.judge(rules) for judge in judges], rules, comparisons
+
+
+def _blocked_on(
+    terms: Terms, check: BoundCheck, measured: Measured, statistics: Statistics
+) -> list[Finding]:
+    tolerance = Tolerance.of(terms, check.metric.parity)
+    wanted = [set(by) for by in terms.by or ()]
+    judged, *_ = _judge(
+        replace(check, tolerance=tolerance),
+        [each for each in measured if not wanted or set(each[0].by) in wanted],
+        statistics.model_copy(update={"confidence": terms.confidence}),
+    )
+    return [
+        finding.model_copy(update={"reason": f"{finding.reason} These are the inherited terms."})
+        for each in judged
+        for finding in each.findings
+        if finding.verdict.blocks
+    ]
+
+
+def _no_milder(findings: list[Finding], blocked: list[Finding]) -> list[Finding]:
+    """Tightening a check must not let through what its standard would have stopped."""
+
+    def place(finding: Finding) -> tuple[object, ...]:
+        return tuple(finding.by), tuple(finding.group or ()), finding.band
+
+    stopped = {place(each) for each in findings if each.verdict.blocks}
+    missed = {place(each): each for each in blocked if place(each) not in stopped}
+    kept = [missed.pop(place(each), each) for each in findings]
+    return kept + list(missed.values())
 
 
 def _conclude(

@@ -1,7 +1,8 @@
 """What the judge says of each check, as it is written in `result.json`."""
 
+from datetime import date
 from math import inf, isfinite
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -55,6 +56,16 @@ class Finding(Record):
     )
 
     @property
+    def interval(self) -> tuple[float, float]:
+        return -inf if self.low is None else self.low, inf if self.high is None else self.high
+
+    @property
+    def estimates(self) -> list[float | None]:
+        """The value, and for a metric of several parts, such as equalised odds, each part's."""
+        parts = (each for each in self.details.values() if isinstance(each, dict))
+        return [self.value, *(part["value"] for part in parts if {"value", "against"} <= set(part))]
+
+    @property
     def subject(self) -> str:
         """Such as `sex: female against male`."""
         by = " and ".join(self.by)
@@ -77,6 +88,29 @@ class Range(Record):
         )
 
 
+WaiverStatus = Literal["applied", "exceeded", "expired", "unused"]
+
+
+class WaiverRecord(Record):
+    check: str
+    by: list[str] | None
+    group: list[str] | None
+    tolerance: Range
+    reason: str
+    approved_by: str
+    approved_on: date | None
+    expires: date
+    status: WaiverStatus = Field(description="Unused if nothing that it covers would block.")
+
+    @property
+    def subject(self) -> str:
+        """Such as `four-fifths, age: <25`."""
+        by = " and ".join(self.by or ())
+        if self.group:
+            return f"{self.check}, {by}: {group_name(self.group)}"
+        return f"{self.check}, by {by}" if by else self.check
+
+
 class CheckResult(Record):
     id: str
     metric: str
@@ -92,6 +126,9 @@ class CheckResult(Record):
     one_way: str | None
     report_only: str | None = Field(description="Why the check does not gate, if it does not.")
     comparisons: int = Field(description="How many comparisons a `fail` was corrected for.")
+    owner: str | None = Field(default=None, description="Who a breach is escalated to.")
+    maps_to: list[str] = Field(default=[], description="The clauses that it is evidence towards.")
+    waivers: list[WaiverRecord] = Field(default=[])
     findings: list[Finding]
 
     def worst_first(self) -> list[Finding]:

@@ -10,10 +10,18 @@ from fairgate.errors import suggest
 from fairgate.extensions import Adverse, Metric, MetricOptions, Need
 from fairgate.policy.checks import Check
 from fairgate.policy.document import KeyPath, Problem
+from fairgate.policy.governance import Waiver
 from fairgate.policy.groupings import groupings_of
 from fairgate.policy.schema import Policy
 from fairgate.policy.tolerance import Tolerance, tolerance_mistakes
 from fairgate.policy.validation import describe
+
+
+@dataclass(frozen=True)
+class BoundWaiver:
+    spec: Waiver
+    tolerance: Tolerance
+    in_force: bool
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class BoundCheck:
     tolerance: Tolerance
     amber: Tolerance | None
     low_is_adverse: bool
+    owner: str | None = None
+    waivers: tuple[BoundWaiver, ...] = ()
 
 
 def bind_checks(
@@ -56,6 +66,7 @@ def bind_checks(
             tolerance=Tolerance.of(spec, metric.parity),
             amber=Tolerance.of(spec.warn, metric.parity) if spec.warn else None,
             low_is_adverse=_low_is_adverse(metric, policy),
+            owner=spec.owner or policy.owner,
         )
         bound.append(check)
         problems += _tolerance_problems(check, policy, here)
@@ -151,5 +162,10 @@ def _input_problems(check: BoundCheck, policy: Policy, here: KeyPath) -> Iterato
             message = f"{check.metric.name} needs {need.value}."
             yield Problem((*here, "metric"), message, ((section,),))
     if not check.groupings:
-        message = f"{check.metric.name} needs an attribute, such as `protected: {{sex: {{}}}}`."
+        wanted = "an attribute, such as `protected: {sex: {}}`"
+        if check.spec.involving:
+            wanted = f"an attribute named {' or '.join(check.spec.involving)}"
+        elif check.spec.without:
+            wanted = f"an attribute other than {' or '.join(check.spec.without)}"
+        message = f"{check.metric.name} needs {wanted}."
         yield Problem((*here, "metric"), message, (("protected",),))

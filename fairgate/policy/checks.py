@@ -17,6 +17,13 @@ class Limits(Section):
     within: float | None = Field(default=None, gt=0, description="Parity, plus or minus this.")
 
 
+class Terms(Limits):
+    """The terms on which a standard set a check that has since been tightened."""
+
+    by: OneOrMore[OneOrMore[Text]] | None = None
+    confidence: float = Field(ge=0.5, lt=1)
+
+
 class Check(Limits):
     """One metric, measured over some groupings and held to a tolerance."""
 
@@ -27,6 +34,13 @@ class Check(Limits):
     by: OneOrMore[OneOrMore[Text]] | None = Field(
         default=None, description="Attributes to group by. An inner list is an intersection."
     )
+    pairs: bool = Field(default=False, description="Also each pair of the single attributes.")
+    without: OneOrMore[Text] | None = Field(
+        default=None, description="Drops implied groupings that hold any of these attributes."
+    )
+    involving: OneOrMore[Text] | None = Field(
+        default=None, description="Drops implied groupings that hold none of these attributes."
+    )
     where: dict[Text, OneOrMore[Text]] | None = Field(
         default=None, description="Limits the check to rows with these labels: {product: [card]}."
     )
@@ -36,6 +50,14 @@ class Check(Limits):
         default=None, description="Why harm to the reference is not tested."
     )
     report_only: Text | None = Field(default=None, description="Why this check does not gate.")
+    maps_to: OneOrMore[Text] | None = Field(
+        default=None, description="Clauses that it is evidence towards: [eu-ai-act/art-9-8]."
+    )
+    owner: Text | None = Field(default=None, description="Who a breach is escalated to.")
+    waivable: bool = Field(default=True, description="False allows no waiver.")
+    inherited: list[Terms] | None = Field(
+        default=None, description="Filled in by `extends`. What blocks on these terms blocks too."
+    )
 
 
 class Statistics(Section):

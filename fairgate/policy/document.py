@@ -33,20 +33,27 @@ class Document:
     content: dict[str, Any] = field(default_factory=dict)
     lines: dict[KeyPath, int] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    files: dict[KeyPath, str] = field(default_factory=dict)
+    """Where each key was written, in a policy that is merged from several files."""
 
     def line(self, path: KeyPath) -> int:
-        """The line of a key, or of the nearest key round it that was written."""
-        while path and path not in self.lines:
-            path = path[:-1]
-        return self.lines.get(path, 1)
+        return self.lines.get(self._written(path), 1)
+
+    def file(self, path: KeyPath) -> str:
+        return self.files.get(self._written(path), self.name)
 
     def place(self, *path: str | int) -> str:
-        return f"{self.name}:{self.line(path)}"
+        return f"{self.file(path)}:{self.line(path)}"
 
-    def error(self, problems: list[Problem]) -> PolicyError:
-        ordered = sorted(problems, key=lambda problem: self.line(problem.path))
-        lines = (f"{self.place(*problem.path)}: {problem.message}" for problem in ordered)
-        return PolicyError("\n".join(dict.fromkeys(lines)))
+    def describe(self, problems: list[Problem]) -> list[str]:
+        ordered = sorted(problems, key=lambda each: (self.file(each.path), self.line(each.path)))
+        return [f"{self.place(*problem.path)}: {problem.message}" for problem in ordered]
+
+    def _written(self, path: KeyPath) -> KeyPath:
+        """The key, or the nearest key round it that was written."""
+        while path and path not in self.lines:
+            path = path[:-1]
+        return path
 
 
 def read_document(source: bytes, name: str) -> Document:

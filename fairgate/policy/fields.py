@@ -4,8 +4,9 @@ YAML scalars arrive as the text that was typed, and these types convert them. Th
 label `no` stays a label, and `1e-3` is a number.
 """
 
+from datetime import date
 from pathlib import PurePath
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -42,11 +43,38 @@ class Shorthand(BeforeValidator):
         return {"anyOf": [_ANY_SCALAR, handler(schema)]}
 
 
+class Inherited(str):
+    """A scalar from a file in another folder, which matters only if it is a path."""
+
+    folder: PurePath
+
+    @classmethod
+    def of(cls, text: str, folder: PurePath) -> Self:
+        inherited = cls(text)
+        inherited.folder = folder
+        return inherited
+
+
+def _from_own_folder(path: object) -> object:
+    return str(path.folder / path) if isinstance(path, Inherited) else path
+
+
+def _day(text: object) -> date:
+    """pydantic would take a number for a Unix time."""
+    try:
+        return date.fromisoformat(str(text))
+    except ValueError:
+        raise ValueError(f"{text!r} is not a date. Write year-month-day: 2027-06-30.") from None
+
+
 _ANY_SCALAR = {"type": ["string", "number", "boolean"]}
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), WithJsonSchema(_ANY_SCALAR)
 ]
-File = Annotated[Text, PlainSerializer(lambda path: PurePath(path).name)]
-"""A path relative to the policy. The evidence keeps only its last part."""
+File = Annotated[
+    Text, BeforeValidator(_from_own_folder), PlainSerializer(lambda path: PurePath(path).name)
+]
+"""A path relative to the file that holds it. The evidence keeps only its last part."""
+Day = Annotated[date, BeforeValidator(_day)]
 OneOrMore = Annotated[list[Item], Field(min_length=1), Shorthand()]

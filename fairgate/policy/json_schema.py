@@ -11,6 +11,12 @@ def policy_schema(metrics: Mapping[str, Metric]) -> dict[str, Any]:
     schema = Policy.model_json_schema()
     definitions = schema["$defs"]
     definitions["Attribute"]["type"] = ["object", "null"]
+    # What a policy inherits, it need not repeat.
+    schema["required"].remove("checks")
+    schema["anyOf"] = [{"required": ["checks"]}, {"required": ["extends"]}]
+    schema["if"] = {"required": ["extends"]}
+    each_check = {"additionalProperties": {"required": definitions["Check"].pop("required")}}
+    schema["else"] = {"properties": {"checks": each_check}}
     check = definitions["Check"]
     check["additionalProperties"] = False
     check["properties"]["metric"] = {
@@ -25,6 +31,9 @@ def policy_schema(metrics: Mapping[str, Metric]) -> dict[str, Any]:
         if options["properties"]:
             rules = {key: options[key] for key in ("properties", "required") if key in options}
             check["allOf"].append(
-                {"if": {"properties": {"metric": {"const": name}}}, "then": rules}
+                {
+                    "if": {"properties": {"metric": {"const": name}}, "required": ["metric"]},
+                    "then": rules,
+                }
             )
     return schema

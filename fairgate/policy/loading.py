@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,15 @@ import yaml
 from fairgate.errors import PolicyError
 from fairgate.extensions import Metric
 from fairgate.policy.binding import BoundCheck, bind_checks
+from fairgate.policy.clauses import Attested, clause_problems, read_attestations
 from fairgate.policy.consistency import inconsistencies
-from fairgate.policy.document import MAX_BYTES, Document, KeyPath, Problem, read_document
+from fairgate.policy.document import Document, KeyPath, Problem
+from fairgate.policy.inheritance import Inheritance
+from fairgate.policy.layers import LayerReader, SourceFile, read_source
+from fairgate.policy.merging import merged
 from fairgate.policy.schema import Policy
 from fairgate.policy.validation import validate_policy
+from fairgate.policy.waivers import bind_waivers
 
 PolicySource = str | PathLike[str] | Mapping[str, Any]
 
@@ -24,9 +30,14 @@ class LoadedPolicy:
     policy: Policy
     checks: list[BoundCheck]
     document: Document
-    source: bytes
     folder: Path
     """What the policy's paths are relative to."""
+    files: list[SourceFile]
+    """The policy's own file, and then each baseline, standard and catalogue that it draws on."""
+    as_of: date
+    attestations: list[Attested]
+    departures: list[str]
+    """The ways in which it is looser than a built-in baseline that it extends."""
 
     @property
     def name(self) -> str:
@@ -37,32 +48,41 @@ class LoadedPolicy:
         return isinstance(self.document.content[section][key], list)
 
 
-def load_policy(source: PolicySource, metrics: Mapping[str, Metric]) -> LoadedPolicy:
+def load_policy(
+    source: PolicySource, metrics: Mapping[str, Metric], as_of: date | None = None
+) -> LoadedPolicy:
     """Raises PolicyError with every mistake that can be found without data."""
     if isinstance(source, Mapping):
         path, text = Path("policy"), _as_yaml(source)
     else:
-        path, text = Path(source), _read(fspath(source))
-    document = read_document(text, str(path))
+        path, text = Path(source), read_source(Path(source))
+    as_of = as_of or datetime.now(UTC).date()
+    layers = LayerReader(path, text)
+    document, inheritance = merged(layers.top), Inheritance(layers.top, metrics)
     policy, problems, broken = validate_policy(document.content)
+    policy = inheritance.with_inherited_terms(policy)
     checks, check_problems = bind_checks(policy, metrics)
-    problems += [
-        problem
-        for problem in (*document.problems, *inconsistencies(policy), *check_problems)
-        if not _is_echo(problem, broken)
-    ]
-    if problems:
-        raise document.error(problems)
-    return LoadedPolicy(policy, checks, document, text, path.parent)
-
-
-def _read(path: str) -> bytes:
-    try:
-        with Path(path).open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        message = f"{path}: cannot read the policy: {error.strerror}. Check the path."
-        raise PolicyError(message) from error
+    checks, waiver_problems = bind_waivers(policy, checks, as_of)
+    attested, document_problems = read_attestations(policy, path.parent, as_of)
+    further = [*document.problems, *inconsistencies(policy), *check_problems, *waiver_problems]
+    further += [*clause_problems(policy), *document_problems]
+    further += [] if broken else inheritance.refusals(policy)
+    problems += [problem for problem in further if not _is_echo(problem, broken)]
+    problems = [inheritance.explained(problem, document) for problem in problems]
+    misread = [line for each in layers.documents[1:] for line in each.describe(each.problems)]
+    mistakes = [*misread, *inheritance.mistakes, *document.describe(problems)]
+    if mistakes:
+        raise PolicyError("\n".join(dict.fromkeys(mistakes)))
+    return LoadedPolicy(
+        policy=policy,
+        checks=checks,
+        document=document,
+        folder=path.parent,
+        files=layers.files,
+        as_of=as_of,
+        attestations=attested,
+        departures=inheritance.departures(policy),
+    )
 
 
 def _as_yaml(policy: Mapping[str, Any]) -> bytes:

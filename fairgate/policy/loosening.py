@@ -12,20 +12,26 @@ from fairgate.extensions import Metric
 from fairgate.policy.binding import metric_options
 from fairgate.policy.checks import Check, WhenUncertain
 from fairgate.policy.document import KeyPath, Problem
-from fairgate.policy.groupings import groupings_of
+from fairgate.policy.groupings import GROUPING_KEYS, groupings_of
 from fairgate.policy.schema import Policy
 from fairgate.policy.tolerance import Tolerance
 
 _STRICTEST_FIRST = get_args(WhenUncertain)
 _MAY_TIGHTEN = {
     *("min", "max", "within", "warn", "by", "when_uncertain", "one_way", "report_only"),
+    *("maps_to", "owner", "waivable", "inherited", *GROUPING_KEYS),
 }
 
 
 def loosenings(old: Policy, new: Policy, metrics: Mapping[str, Metric]) -> list[Problem]:
     """Each has the path of its key in `new`. What is under test may differ: the data's and the
     model's files, the score and the decision."""
-    problems = [*_statistics(old, new), *_inputs(old, new)]
+    problems = [
+        *_statistics(old, new),
+        *_inputs(old, new),
+        *_clauses(old, new),
+        *_waivers(old, new),
+    ]
     for name, attribute in old.protected.items():
         here = ("protected", name)
         if name not in new.protected:
@@ -72,10 +78,8 @@ def _is_laxer(old: WhenUncertain, new: WhenUncertain) -> bool:
 
 def _statistics(old: Policy, new: Policy) -> list[Problem]:
     before, after = old.statistics, new.statistics
-    # Wider intervals turn a fail into an uncertain finding, which `warn` then lets through.
-    warns = any((c.when_uncertain or after.when_uncertain) == "warn" for c in new.checks.values())
     tightens = {
-        "confidence": after.confidence > before.confidence and not warns,
+        "confidence": after.confidence > before.confidence,
         "when_uncertain": not _is_laxer(before.when_uncertain, after.when_uncertain),
         "max_unassessed": after.max_unassessed < before.max_unassessed,
     }
@@ -95,6 +99,32 @@ def _inputs(old: Policy, new: Policy) -> Iterator[Problem]:
             yield Problem(("data", key), f"data: `{key}` is replaced or removed.")
 
 
+def _clauses(old: Policy, new: Policy) -> Iterator[Problem]:
+    for name in old.frameworks or ():
+        if name not in (new.frameworks or ()):
+            yield Problem(("frameworks",), f"framework {name!r} is removed.")
+    for name, catalogue in old.catalogues.items():
+        kept = new.catalogues[name].clauses if name in new.catalogues else {}
+        if lost := [key for key, clause in catalogue.clauses.items() if kept.get(key) != clause]:
+            message = f"catalogue {name!r} changes or loses {', '.join(lost)}."
+            yield Problem(("catalogues", name), message)
+
+
+def _waivers(old: Policy, new: Policy) -> Iterator[Problem]:
+    before, after = old.waiver_rules, new.waiver_rules
+    tightens = {
+        "max_months": after.max_months < before.max_months,
+        "approvers": not before.approvers
+        or (after.approvers and set(after.approvers) <= set(before.approvers)),
+    }
+    looser = (change for change in changes(before, after) if not tightens.get(change[0]))
+    yield from _of("waiver_rules", ("waiver_rules",), looser)
+    for index, waiver in enumerate(new.waivers):
+        if waiver not in old.waivers:
+            message = f"check {waiver.check!r}: a waiver until {waiver.expires} is new or changed."
+            yield Problem(("waivers", index), message)
+
+
 def _check(
     name: str, old: Policy, new: Policy, metrics: Mapping[str, Metric]
 ) -> Iterator[tuple[str, str]]:
@@ -103,6 +133,10 @@ def _check(
     for key in ("one_way", "report_only"):
         if getattr(after, key) and not getattr(before, key):
             yield key, f"`{key}` is added."
+    if after.waivable and not before.waivable:
+        yield from changes(before, after, "waivable")
+    if unmapped := [each for each in before.maps_to or () if each not in (after.maps_to or ())]:
+        yield "maps_to", f"`maps_to` loses {', '.join(unmapped)}."
     was = before.when_uncertain or old.statistics.when_uncertain
     now = after.when_uncertain or new.statistics.when_uncertain
     if (before.when_uncertain or after.when_uncertain) and _is_laxer(was, now):
@@ -118,11 +152,22 @@ def _check(
         yield from changes(options[0], options[1])
         metric = options[1].tailor(metric, new)
     yield from _limits(before, after, metric.parity)
-    attributes = list(old.protected | new.protected)
-    kept = set(map(frozenset, groupings_of(after, metric, list(new.protected))))
+    yield from _groupings(before, after, metric, new)
+
+
+def _groupings(
+    before: Check, after: Check, metric: Metric, policy: Policy
+) -> Iterator[tuple[str, str]]:
+    attributes = list(policy.protected)
+    if policy.is_standard:
+        # It must hold for whatever attributes an heir declares.
+        named = [*(after.without or ()), *(before.involving or ())]
+        attributes = list(dict.fromkeys([*attributes, *named, "any attribute", "any other"]))
+    kept = set(map(frozenset, groupings_of(after, metric, attributes)))
     wanted = groupings_of(before, metric, attributes)
     if lost := [" and ".join(by) or "the whole book" for by in wanted if frozenset(by) not in kept]:
-        yield "by", f"`by` no longer covers {', '.join(lost)}."
+        key, _ = next(changes(before, after, "by", *GROUPING_KEYS), ("by", ""))
+        yield key, f"`{key}` leaves out the groupings by {'; '.join(lost)}."
 
 
 def _limits(before: Check, after: Check, parity: float | None) -> Iterator[tuple[str, str]]:

@@ -5,9 +5,11 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from fairgate.policy.attributes import Attribute
+from fairgate.policy.catalogues import Catalogue
 from fairgate.policy.checks import Check, Statistics
 from fairgate.policy.data import DataSpec
-from fairgate.policy.fields import Section, Shorthand, Text
+from fairgate.policy.fields import OneOrMore, Section, Shorthand, Text
+from fairgate.policy.governance import Attestation, Waiver, WaiverRules
 from fairgate.policy.model import ModelSpec
 from fairgate.policy.roles import Decision, Outcome, Score
 
@@ -19,6 +21,13 @@ class Policy(Section):
 
     fairgate: int = Field(description="The version of the policy language: 1.")
     name: Text | None = Field(default=None, description="Defaults to the file's name.")
+    extends: OneOrMore[Text] | None = Field(
+        default=None, description="Baselines, such as fairgate:credit, and paths of standards."
+    )
+    frameworks: OneOrMore[Text] | None = Field(
+        default=None, description="Whose clauses to report on: built-in names, or YAML files."
+    )
+    owner: Text | None = Field(default=None, description="Of each check that names none.")
     data: Annotated[DataSpec, Shorthand("path")] | None = None
     model: Annotated[ModelSpec, Shorthand("path")] | None = None
     score: Score | None = None
@@ -29,6 +38,15 @@ class Policy(Section):
     protected: dict[Text, Attribute] = Field(default={})
     checks: dict[Text, Check]
     statistics: Statistics = Field(default_factory=Statistics)
+    declined: dict[Text, Text] = Field(
+        default={}, description="Checks of a baseline that do not run, each with the reason."
+    )
+    waiver_rules: WaiverRules = Field(default_factory=WaiverRules)
+    waivers: list[Waiver] = Field(default=[])
+    attestations: list[Attestation] = Field(default=[])
+    catalogues: dict[Text, Catalogue] = Field(
+        default={}, description="A firm's own catalogues, written in place of a file."
+    )
 
     @field_validator("fairgate")
     @classmethod

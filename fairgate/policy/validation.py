@@ -22,6 +22,7 @@ _EXPECTED = {
     "bool_parsing": "true or false",
     "too_short": "at least one item",
 }
+_PATTERNS = {"link": "an http or https address", "sha256": "64 hexadecimal digits in lower case"}
 _REMEDIES = {
     "fairgate": "Begin the policy with `fairgate: 1`.",
     "checks": "Add one; `fairgate explain` lists the metrics.",
@@ -66,6 +67,8 @@ def describe(
             message = f"{key!r} is missing{inside}. {_REMEDIES.get(key, 'Add it.')}"
         case "value_error":
             message = f"{key}: {mistake['ctx']['error']}"
+        case "string_pattern_mismatch" if key in _PATTERNS:
+            message = f"{key!r} takes {_PATTERNS[key]}{found}."
         case "literal_error":
             message = f"{key!r} takes {mistake['ctx']['expected']}{found}."
         case kind if kind in _EXPECTED:
@@ -77,6 +80,9 @@ def describe(
 
 def _remove_blanks(node: Any, path: KeyPath) -> Iterator[Problem]:
     """A key left blank is a mistake, even where leaving the key out would be fine."""
+    if isinstance(node, list):
+        for index, item in enumerate(node):
+            yield from _remove_blanks(item, (*path, index))
     if not isinstance(node, dict):
         return
     for key, value in list(node.items()):

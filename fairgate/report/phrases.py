@@ -1,6 +1,8 @@
 """Wording that the report formats share."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import CheckResult
@@ -21,8 +23,31 @@ def headline(evidence: Evidence) -> str:
 
 def finding_counts(check: CheckResult) -> str:
     """Such as `1 fail, 3 pass`."""
-    counts = Counter(finding.verdict for finding in check.worst_first())
-    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    return _counted(Counter(finding.verdict for finding in check.worst_first()))
+
+
+def _counted(counts: Mapping[Any, int]) -> str:
+    return ", ".join(f"{count} {word}" for word, count in counts.items())
+
+
+def governance(evidence: Evidence) -> list[str]:
+    """A sentence for each of waivers, baselines and clauses, where there is something to say."""
+    policy, sentences = evidence.policy, []
+    if waivers := evidence.waivers:
+        counts = _counted(Counter(waiver.status for waiver in waivers))
+        ends = [waiver.expires for waiver in waivers if waiver.status == "applied"]
+        sentences.append(f"Waivers: {counts}." + (f" Next expiry: {min(ends)}." if ends else ""))
+    if evidence.is_judged_on_another_day:
+        sentences.append(f"Judged as of {evidence.as_of}, not the day of the run.")
+    if policy.declined:
+        sentences.append(f"Declined checks: {', '.join(policy.declined)}.")
+    if policy.departures:
+        sentences.append(f"Departures from the baseline: {len(policy.departures)}.")
+    if evidence.frameworks:
+        sentences.append(f"Clauses: {_counted(evidence.clause_counts)}.")
+    if uncounted := evidence.uncounted_attestations:
+        sentences.append(f"Attestations without their document, and not counted: {len(uncounted)}.")
+    return sentences
 
 
 def left_out(evidence: Evidence) -> list[str]:

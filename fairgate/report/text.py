@@ -6,32 +6,39 @@ from itertools import zip_longest
 from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import CheckResult
 from fairgate.judge.verdicts import Verdict
-from fairgate.report.phrases import finding_counts, headline, left_out
+from fairgate.report.phrases import finding_counts, governance, headline, left_out
 from fairgate.terminal import printable, wrap
 
-_MOST_CONCERNS = 3
-_MOST_CHECKS = 6
+_SCREEN_LINES = 27
+_CONCERNS_AND_CHECKS = ((3, 6), (2, 6), (1, 6), (1, 3))
 
 
 def render_text(evidence: Evidence) -> str:
+    for most_concerns, most_checks in _CONCERNS_AND_CHECKS:
+        if len(lines := _lines(evidence, most_concerns, most_checks)) <= _SCREEN_LINES:
+            break
+    return "\n".join(lines) + "\n"
+
+
+def _lines(evidence: Evidence, most_concerns: int, most_checks: int) -> list[str]:
     checks = evidence.worst_first()
     lines = wrap(f"{evidence.verdict.upper()}  {evidence.name}: {headline(evidence)}.")
     concerns = _concerns([check for check in checks if not check.report_only])
     advice_given = set()
-    for verdict, title, reason, advice in concerns[:_MOST_CONCERNS]:
+    for verdict, title, reason, advice in concerns[:most_concerns]:
         lines += ["", *wrap(f"{verdict.upper()}  {title}", hanging="  "), *wrap(reason, "  ")]
         if advice not in advice_given:
             lines += wrap(advice, "  ")
         advice_given.add(advice)
-    if len(concerns) > _MOST_CONCERNS:
-        lines.append(f"... and {len(concerns) - _MOST_CONCERNS} more in the report.")
-    lines += ["", *_table(checks[:_MOST_CHECKS])]
-    if rest := checks[_MOST_CHECKS:]:
+    if len(concerns) > most_concerns:
+        lines.append(f"... and {len(concerns) - most_concerns} more in the report.")
+    lines += ["", *_table(checks[:most_checks])]
+    if rest := checks[most_checks:]:
         lines.append(f"  ... and {len(rest)} more checks in the report.")
     omitted = "; ".join(left_out(evidence))
     rows = f"{evidence.data.rows_used:,} rows of {evidence.data.file or 'a live table'}"
-    lines += ["", *wrap(rows + (f". Left out: {omitted}." if omitted else "."))]
-    return "\n".join(lines) + "\n"
+    rows += f". Left out: {omitted}." if omitted else "."
+    return [*lines, "", *wrap(" ".join(governance(evidence))), *wrap(rows)]
 
 
 def _concerns(checks: list[CheckResult]) -> list[tuple[Verdict, str, str, str]]:
@@ -45,10 +52,12 @@ def _check_concerns(check: CheckResult) -> Iterator[tuple[Verdict, str, str, str
     if check.verdict is Verdict.PASS:
         return
     findings = [finding for finding in check.worst_first() if finding.verdict is check.verdict]
+    owner = f" (owner: {check.owner})" if check.owner else ""
     if not findings:
-        yield check.verdict, check.id, check.reason, check.advice
+        yield check.verdict, check.id + owner, check.reason, check.advice
     for finding in findings:
-        yield finding.verdict, f"{check.id}, {finding.subject}", finding.reason, finding.advice
+        title = f"{check.id}, {finding.subject}{owner}"
+        yield finding.verdict, title, finding.reason, finding.advice
 
 
 def _table(checks: list[CheckResult]) -> Iterator[str]:

@@ -44,3 +44,41 @@ def test_the_terminal_shows_the_worst_first_on_one_screen():
     assert "group 39 against best" in lines[2]
     assert len(lines) <= 27
     assert max(map(len, lines)) <= 100
+
+
+@pytest.fixture
+def governed():
+    groups = {"best": (400, 500)} | {f"group {n}": (250 - 5 * n, 500) for n in range(5)}
+    check = FOUR_FIFTHS | {"maps_to": "house/1", "owner": HOSTILE}
+    waiver = {"min": 0.6, "reason": HOSTILE, "approved_by": HOSTILE, "expires": "2026-01-01"}
+    clause = dict.fromkeys(("citation", "asks", "measurement", "caution"), HOSTILE)
+    house = {"title": HOSTILE, "version": 1, "date": "2026-01-01", "scope": HOSTILE}
+    return gate(
+        approvals(groups),
+        checks={f"c{n}": check for n in range(30)},
+        waivers=[waiver | {"check": f"c{n}"} for n in range(30)],
+        declined={"ranking": HOSTILE},
+        frameworks=["house", "eu-ai-act"],
+        catalogues={"house": house | {"clauses": {"1": clause | {"link": 'https://a/"><script>'}}}},
+    )
+
+
+def test_governance_fits_on_the_same_screen(governed):
+    text = str(governed)
+    assert len(text.splitlines()) <= 27
+    for words in ("(owner: ", "Waivers: 30 expired.", "Declined checks: ranking.", "1 breached"):
+        assert words in " ".join(text.split())
+
+
+def test_a_policys_own_words_stay_text(governed):
+    assert not re.search("<script|\x1b", render_html(governed))
+    assert "\x1b" not in str(governed)
+
+
+def test_the_report_leads_with_the_verdict_and_the_actions(governed):
+    page = render_html(governed)
+    assert page.index("The gate blocks this model") < page.index("<h2")
+    assert re.findall("<h2.*?>(.*?)</h2>", page) == [
+        *("Actions", "Checks", "Findings", "Clause coverage", "Waivers"),
+        *("Limitations", "Method", "Provenance"),
+    ]
