@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from fairgate.arrays import Array, Bools, Floats
 from fairgate.data.attributes import Protected, read_attribute
+from fairgate.data.basis import refuse_wrong_basis
 from fairgate.data.dataset import Dataset
 from fairgate.data.direction import refuse_backward_score
 from fairgate.errors import DataError
@@ -60,6 +61,7 @@ def build_book(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | No
             "is zero although there are claims",
             "Correct the exposure, or remove those rows.",
         )
+    refuse_wrong_basis(loaded, roles)
     refuse_backward_score(loaded, roles)
     return Book(dataset, roles, attributes, used, left_out)
 

@@ -58,7 +58,9 @@ class GroupingJudge:
             rulings = _settled(rulings, rules, Verdict.UNASSESSED)
         findings = [self._finding(parts, rules) for parts in rulings]
         for band, readings in self._bands.items():
-            failures = [each for each in map(rules.apply, readings) if each.verdict is Verdict.FAIL]
+            failures = [
+                r for r in map(rules.for_bands.apply, readings) if r.verdict is Verdict.FAIL
+            ]
             findings += [self._finding([failure], rules, band) for failure in failures]
         if self._groups.missing_reference and self._names_groups and self._has_references:
             findings.append(

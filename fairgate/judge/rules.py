@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import ceil, isfinite, isnan
+from statistics import NormalDist
 
 from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading
 from fairgate.judge.verdicts import Verdict
@@ -32,6 +33,12 @@ class Rules:
     z: float
     corrected_z: float
     when_uncertain: WhenUncertain
+
+    @property
+    def for_bands(self) -> "Rules":
+        """Bands are many, and so noisy that any false alarm is a fail: each gets half the room."""
+        normal = NormalDist()
+        return replace(self, corrected_z=-normal.inv_cdf(normal.cdf(-self.corrected_z) / 2))
 
     def apply(self, reading: Reading) -> Ruling:
         tolerance = self.check.tolerance

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgate.arrays import Bools, Floats, Ints
+from fairgate.arrays import Bools, Floats
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.estimates import Interval
 from fairgate.metrics.gaps import RATIO, Side, compare
@@ -31,8 +31,8 @@ class Total(NamedTuple):
     def interval(self, z: float) -> Interval:
         if z == 0:
             return Interval(self.value, self.least, self.most)
-        low = np.clip(self._limit(self.least, -z), 0, self.least)
-        return Interval(self.value, low, np.maximum(self._limit(self.most, z), self.most))
+        low = np.fmin(np.fmax(self._limit(self.least, -z), 0), self.least)
+        return Interval(self.value, low, self._limit(self.most + self.dispersion, z))
 
     def over(self, other: "Total", z: float) -> Interval:
         """The ratio to a total of other rows."""
@@ -41,7 +41,7 @@ class Total(NamedTuple):
 
     def _limit(self, total: Floats, z: float) -> Floats:
         """Byar's Poisson limit, for the count that would be as precise as this total."""
-        count = total / self.dispersion + 0.5
+        count = total / self.dispersion
         limit: Floats = count * (1 - 1 / (9 * count) + z / (3 * np.sqrt(count))) ** 3
         return limit * self.dispersion
 
@@ -51,6 +51,8 @@ class Claims:
 
     def __init__(self, cells: Experience, strata: Strata, outcome: Outcome) -> None:
         self.cells, self.strata, self.is_amount = cells, strata, not outcome.favourable
+        self.noun = "claims" if self.is_amount else "unfavourable outcomes"
+        self.every_stratum = np.ones(len(strata), dtype=bool)
         self._deciles = strata.bands(DECILES)
         observed_base = cells.base - cells.unobserved_base
         rate = _share(self._pooled(cells.outcome), self._pooled(observed_base))
@@ -78,10 +80,8 @@ class Claims:
                 unexplained * self.tail * size * cells.base * rate * self._typical_weight(),
             ]
         )
-        self.expected_claims = cells.base * _share(
-            self._pooled(cells.claims), self._pooled(observed_base)
-        )
-        """The claims that each cell would have, if its group were like the rest at that score."""
+        frequency = _share(self._pooled(cells.claims), self._pooled(observed_base))
+        self._expected_claims = cells.base * frequency
         self.obstacle = None
         if self.is_amount and not outcome.cap and cells.unobserved.any():
             self.obstacle = (
@@ -103,7 +103,7 @@ class Claims:
         value, least, most, if_typical, at_parity = (terms[:5] * share).sum(axis=-1)
         own, pooled, borrowed, variance_at_parity = (terms[5:] * share**2).sum(axis=-1)
         variance = np.maximum(np.maximum(own, pooled), borrowed * (least / if_typical) ** 2)
-        dispersion = np.where(least > 0, variance / least, variance_at_parity / at_parity)
+        dispersion = np.fmax(_share(variance, least), variance_at_parity / at_parity)
         # Outcomes that the score foretells exactly leave no variance to divide by.
         return Total(value, least, most, np.maximum(dispersion, 1e-12 * value))
 
@@ -116,6 +116,10 @@ class Claims:
     def rows(self, strata: Bools) -> Floats:
         rows: Floats = (self.cells.rows - self.cells.unobserved) @ strata
         return rows
+
+    def support(self, strata: Bools) -> Floats:
+        """The claims to expect at those scores. A group with far fewer is not thereby small."""
+        return np.asarray(np.minimum(self.rows(strata), self._expected_claims @ strata))
 
     def publishable(self, strata: Bools) -> Bools:
         counts = self.cells.claims @ strata if self.is_amount else self.rows(strata)
@@ -132,8 +136,7 @@ class Claims:
 
     def _pooled(self, cells: Floats) -> Floats:
         """For each stratum, the whole book's sum in its decile."""
-        deciles: Ints = self._deciles
-        return np.bincount(deciles, cells.sum(axis=0))[deciles].astype(np.float64)
+        return np.bincount(self._deciles, cells.sum(axis=0))[self._deciles].astype(np.float64)
 
     def _claim_sizes(self) -> tuple[Floats, float]:
         """Each stratum's mean claim, and the mean square of claims in units of that mean."""

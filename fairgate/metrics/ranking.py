@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from fairgate.arrays import Bools, Floats, code_type
+from fairgate.arrays import Floats, code_type
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
+from fairgate.metrics.claims import claims
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.metrics.proportions import wilson
 from fairgate.summaries.summaries import Summaries
@@ -25,20 +26,22 @@ class _Concordance:
     auc: float
     size: float
     """The number of coin flips whose rate would be as precise as this AUC."""
-    good: int
+    rows: int
     bad: int
+    support: int
+    """A ranking rests on the rarer of the two outcomes, or for amounts, on the claims."""
 
 
 class _Ranking(Levels):
     def __init__(self, summaries: Summaries, *, as_gini: bool) -> None:
         self._groups, self._as_gini = summaries.shared(_concordances), as_gini
-        self.rows = np.array([each.good + each.bad for each in self._groups], dtype=float)
+        self.rows = np.array([each.rows for each in self._groups], dtype=float)
+        self._is_amount = not (summaries.policy.outcome and summaries.policy.outcome.favourable)
         self._unobserved = summaries.groups.rows - self.rows
 
     @property
     def support(self) -> Floats:
-        """A ranking rests on the rarer of the two outcomes."""
-        return np.array([min(each.good, each.bad) for each in self._groups], dtype=float)
+        return np.array([each.support for each in self._groups], dtype=float)
 
     def interval(self, z: float) -> Interval:
         area, size = np.array([(each.auc, each.size) for each in self._groups]).T
@@ -47,24 +50,24 @@ class _Ranking(Levels):
 
     def details(self, group: int) -> dict[str, Any]:
         each = self._groups[group]
-        return {
-            "auc": each.auc,
-            "favourable": each.good,
-            "unfavourable": each.bad,
-            "unobserved": int(self._unobserved[group]),
-        }
+        counts = {"auc": each.auc, "favourable": each.rows - each.bad, "unfavourable": each.bad}
+        if self._is_amount:
+            counts = {"rows_with_claims": each.bad}
+        return counts | {"unobserved": int(self._unobserved[group])}
 
     def describe(self, group: int) -> str:
         return "only rows with an outcome count" if self._unobserved[group] else ""
 
     def doubt(self, group: int) -> str | None:
         if self.support[group] < FEWEST_PUBLISHED_ROWS:
-            return f"A ranking needs at least {FEWEST_PUBLISHED_ROWS} rows with each outcome."
+            which = "claims" if self._is_amount else "each outcome"
+            return f"A ranking needs at least {FEWEST_PUBLISHED_ROWS} rows with {which}."
         return None
 
 
 def _concordances(summaries: Summaries) -> list[_Concordance]:
     assert summaries.policy.score
+    assert summaries.policy.outcome
     rows, count = summaries.in_score_order(), len(summaries.groups)
     # Rows with no outcome go to one more group. A stable sort of small integers is a radix sort.
     group = np.where(np.isnan(rows.outcome), count, rows.group).astype(code_type(count))
@@ -72,17 +75,34 @@ def _concordances(summaries: Summaries) -> list[_Concordance]:
     ends = np.cumsum(np.bincount(group, minlength=count + 1))[:-1]
     from_best = 1 if summaries.policy.score.higher_is == "worse" else -1
     members = [part[::from_best] for part in np.split(order, ends)[:count]]
-    return [_concordance(rows.score[m], rows.outcome[m] > 0, rows.weight[m]) for m in members]
+    bad = rows.weight * rows.outcome
+    if summaries.policy.outcome.favourable:
+        good = rows.weight - bad
+        return [_concordance(rows.score[m], good[m], bad[m]) for m in members]
+    # For amounts, a unit of claims is ranked against a unit of exposure.
+    good, tail = rows.weight * rows.exposure, summaries.shared(claims).tail
+    return [
+        _concordance(rows.score[m], good[m], bad[m], _missed_tail(rows.outcome[m], tail))
+        for m in members
+    ]
 
 
-def _concordance(score: Floats, is_bad: Bools, weight: Floats) -> _Concordance:
+def _missed_tail(amounts: Floats, books_tail: float) -> float:
+    """How many times more the book's claims vary in size than these do, if they do."""
+    own = np.count_nonzero(amounts) * (amounts @ amounts) / amounts.sum() ** 2
+    return float(np.fmax(books_tail / own, 1))
+
+
+def _concordance(
+    score: Floats, good_weight: Floats, bad_weight: Floats, inflation: float = 1
+) -> _Concordance:
     """DeLong's estimate and variance, for rows sorted from the best score to the worst."""
-    bad_rows = int(np.count_nonzero(is_bad))
-    good_rows = len(score) - bad_rows
-    if not good_rows or not bad_rows:
-        return _Concordance(np.nan, np.nan, good_rows, bad_rows)
+    rows, bad_rows = len(score), int(np.count_nonzero(bad_weight))
+    support = min(int(np.count_nonzero(good_weight)), bad_rows)
+    if not support:
+        return _Concordance(np.nan, np.nan, rows, bad_rows, support)
     ties = np.flatnonzero(np.append(True, score[1:] != score[:-1]))
-    shares = [part / part.sum() for part in (weight * ~is_bad, weight * is_bad)]
+    shares = [part / part.sum() for part in (good_weight, bad_weight)]
     good, bad = (np.add.reduceat(share, ties) for share in shares)
     good_squares, bad_squares = (np.add.reduceat(share**2, ties) for share in shares)
     good_before = np.cumsum(good) - good / 2
@@ -93,4 +113,5 @@ def _concordance(score: Floats, is_bad: Bools, weight: Floats) -> _Concordance:
     rarer = 1 / max(good_squares.sum(), bad_squares.sum())
     size = area * (1 - area) / variance if variance > 1e-20 else rarer
     # A few rows that happen to rank alike make it too small as well, so the gain is capped.
-    return _Concordance(area, float(min(size, rarer * (2 + rarer / 30))), good_rows, bad_rows)
+    size = min(size, rarer * (2 + rarer / 30)) / inflation
+    return _Concordance(area, float(size), rows, bad_rows, support)

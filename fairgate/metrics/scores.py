@@ -10,7 +10,7 @@ from fairgate.metrics.estimates import Interval, Measurement
 from fairgate.metrics.gaps import DIFFERENCE, RATIO, Gap
 from fairgate.metrics.means import Means
 from fairgate.summaries.batch import Batch
-from fairgate.summaries.moments import moments
+from fairgate.summaries.moments import Moments, moments
 from fairgate.summaries.summaries import Summaries
 
 
@@ -20,10 +20,7 @@ def mean_score_difference(summaries: Summaries, _: Any) -> Measurement:
 
 def mean_score_ratio(summaries: Summaries, _: Any) -> Measurement:
     means = _mean_scores(summaries)
-    obstacle = None
-    if (means.moments.mean < 0).any():
-        obstacle = "A mean score is negative, so ratios mean nothing. Use mean_score_difference."
-    return Measurement([Gap(means, RATIO)], obstacle=obstacle)
+    return Measurement([Gap(means, RATIO)], obstacle=negative_means(means))
 
 
 def standardized_mean_difference(summaries: Summaries, _: Any) -> Measurement:
@@ -31,7 +28,14 @@ def standardized_mean_difference(summaries: Summaries, _: Any) -> Measurement:
 
 
 def brier(summaries: Summaries, _: Any) -> Measurement:
-    return Measurement([_Brier(summaries)])
+    errors = summaries.shared(moments, _squared_error)
+    return Measurement([MeanLoss(errors, summaries, highest=1)])
+
+
+def negative_means(*samples: Means) -> str | None:
+    if any((means.moments.mean < 0).any() for means in samples):
+        return "A mean score is negative, so ratios mean nothing. Use mean_score_difference."
+    return None
 
 
 def _mean_scores(summaries: Summaries) -> Means:
@@ -75,13 +79,16 @@ class _Standardized(Gap):
         return np.sqrt(variance * rows / (rows - 2)), error / (2 * variance)
 
 
-class _Brier(Means):
-    def __init__(self, summaries: Summaries) -> None:
-        super().__init__(summaries.shared(moments, _squared_error), "")
+class MeanLoss(Means):
+    """The mean of an error that only rows with an outcome have."""
+
+    def __init__(self, losses: Moments, summaries: Summaries, *, highest: float) -> None:
+        super().__init__(losses, "")
+        self._highest = highest
         self._unobserved = summaries.groups.rows - self.rows
 
     def interval(self, z: float) -> Interval:
-        return Interval(*(np.clip(end, 0, 1) for end in super().interval(z)))
+        return Interval(*(np.clip(end, 0, self._highest) for end in super().interval(z)))
 
     def details(self, group: int) -> dict[str, Any]:
         return super().details(group) | {"unobserved": int(self._unobserved[group])}

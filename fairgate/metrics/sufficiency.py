@@ -49,8 +49,7 @@ class _Sufficiency(Comparison):
 
     @property
     def support(self) -> Floats:
-        """The claims expected, since a group that has far fewer is overcharged and not small."""
-        return np.asarray(np.minimum(self.rows, self._book.expected_claims @ self._strata))
+        return self._book.support(self._strata)
 
     @property
     def publishable(self) -> Bools:
@@ -81,8 +80,8 @@ class _Sufficiency(Comparison):
         gap = self._column(reference, 0)[0, group] - 1
         if not np.isfinite(gap):
             return ""
-        what = "claims are" if self._book.is_amount else "unfavourable outcomes are"
-        return f"at equal scores, its {what} {abs(gap):.1%} {'lower' if gap < 0 else 'higher'}"
+        side = "lower" if gap < 0 else "higher"
+        return f"at equal scores, its {self._book.noun} are {abs(gap):.1%} {side}"
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
         own, other, overlap, _ = self._against(reference)
@@ -130,7 +129,7 @@ class _Sufficiency(Comparison):
 
 class _Overall(_Sufficiency):
     def __init__(self, book: Claims, curves: list[Curve]) -> None:
-        super().__init__(book, np.ones(len(book.strata), dtype=bool))
+        super().__init__(book, book.every_stratum)
         self._curves = curves
 
     def details(self, group: int, reference: int) -> dict[str, Any]:

@@ -21,11 +21,13 @@ def fairgate_metrics() -> list[Metric]:
         ),
         Metric(
             name="gini",
-            summary="Twice the AUC, less 1.",
-            guidance="The scorecard builder's form of auc: 0 is a coin toss and 1 is perfect.",
+            summary="How well the score ranks risk: twice the AUC less 1, or its like for amounts.",
+            guidance="0 is a coin toss. For a yes-or-no outcome, 1 is perfect. For amounts it is "
+            "twice the area between the diagonal and the curve of claims against exposure, in "
+            "order of price; chance in the claims keeps that far below 1.",
             example="min: 0.4",
             measure=deferred("fairgate.metrics.ranking:gini"),
-            needs=(Need.SCORE, Need.BINARY_OUTCOME),
+            needs=(Need.SCORE, Need.OUTCOME),
             adverse=Adverse.LOW,
             scope=Scope.BOOK,
             bounds=(-1, 1),
