@@ -1,12 +1,13 @@
-"""Catches a score whose declared `basis` the data plainly contradict."""
+"""Catches a rate that is given as a total, or a total as a rate."""
 
 import numpy as np
 
-from fairgate.arrays import Array
+from fairgate.arrays import Array, Floats
 from fairgate.errors import DataError
 from fairgate.policy.loading import LoadedPolicy
 
 _CLEARLY_Z = 3.3
+_FEWEST_ROWS = 30
 # Exposures that differ by less than about 15% cannot tell a total from a rate.
 _LEAST_LOG_SPREAD = 0.15
 _MISTAKES = {
@@ -19,23 +20,37 @@ _MISTAKES = {
 
 
 def refuse_wrong_basis(loaded: LoadedPolicy, roles: dict[str, Array]) -> None:
-    """Against exposure, on log scales, a total has a slope near 1 and a rate a slope near 0."""
-    score = loaded.policy.score
-    if not (score and score.basis and "exposure" in roles):
+    policy = loaded.policy
+    if not policy.exposure:
         return
-    is_positive = (roles["score"] > 0) & (roles["exposure"] > 0)
-    rows = slice(None) if is_positive.all() else is_positive
-    price, exposure = np.log(roles["score"][rows]), np.log(roles["exposure"][rows])
-    if len(price) < 3 or exposure.std() < _LEAST_LOG_SPREAD:
-        return
-    price -= price.mean()
-    exposure -= exposure.mean()
-    spread = exposure @ exposure
-    slope = price @ exposure / spread
-    error = np.sqrt(max(price @ price / spread - slope**2, 0) / (len(price) - 2))
-    towards_the_other = slope - 0.5 if score.basis == "rate" else 0.5 - slope
-    if towards_the_other > _CLEARLY_Z * error:
+    if policy.score and (basis := policy.score.basis):
+        # A total has a slope near 1, and a rate a slope near 0.
+        least, most = _slope(roles["score"], roles["exposure"])
+        if least > 0.5 if basis == "rate" else most < 0.5:
+            raise DataError(
+                f"{loaded.document.place('score', 'basis')}: the score has `basis: {basis}`, "
+                f"yet it {_MISTAKES[basis]}"
+            )
+    # One claim in half a year is twice the rate of one in a whole year: a slope of -1.
+    is_amount = policy.outcome and not policy.outcome.favourable
+    if is_amount and _slope(roles["outcome"], roles["exposure"])[1] < -0.5:
         raise DataError(
-            f"{loaded.document.place('score', 'basis')}: the score has `basis: {score.basis}`, "
-            f"yet it {_MISTAKES[score.basis]}"
+            f"{loaded.document.place('outcome', 'column')}: the outcome must be a total for the "
+            "row, yet claims shrink as the exposure grows, as a rate does. Multiply it by the "
+            "exposure."
         )
+
+
+def _slope(values: Floats, exposure: Floats) -> tuple[float, float]:
+    """The least and the most that the slope of one on the other could be, on log scales."""
+    is_positive = (values > 0) & (exposure > 0)
+    rows = slice(None) if is_positive.all() else is_positive
+    y, x = np.log(values[rows]), np.log(exposure[rows])
+    if len(x) < _FEWEST_ROWS or x.std() < _LEAST_LOG_SPREAD:
+        return -np.inf, np.inf
+    y -= y.mean()
+    x -= x.mean()
+    spread = x @ x
+    slope = y @ x / spread
+    reach = _CLEARLY_Z * np.sqrt(max(y @ y / spread - slope**2, 0) / (len(x) - 2))
+    return slope - reach, slope + reach

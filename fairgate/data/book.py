@@ -30,7 +30,7 @@ class Book:
     used: Bools | None
     """The rows that count, unless all do."""
     left_out: dict[str, int]
-    shared: dict[type, Any] = field(default_factory=dict)
+    shared: dict[type, Any] = field(default_factory=dict, init=False)
     """What is worked out once for all groupings, by its type."""
 
 

@@ -1,5 +1,6 @@
 """Judges one grouping of one check."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,11 +58,7 @@ class GroupingJudge:
         if self._too_much_unassessed(rulings):
             rulings = _settled(rulings, rules, Verdict.UNASSESSED)
         findings = [self._finding(parts, rules) for parts in rulings]
-        for band, readings in self._bands.items():
-            failures = [
-                r for r in map(rules.for_bands.apply, readings) if r.verdict is Verdict.FAIL
-            ]
-            findings += [self._finding([failure], rules, band) for failure in failures]
+        findings += self._band_findings(rulings, rules)
         if self._groups.missing_reference and self._names_groups and self._has_references:
             findings.append(
                 self._inconclusive(
@@ -90,6 +87,22 @@ class GroupingJudge:
         readings = pairing.readings(only_suspects=is_band)
         self.comparisons += pairing.comparisons
         return readings
+
+    def _band_findings(self, overall: list[list[Ruling]], rules: Rules) -> Iterator[Finding]:
+        """The bands that fail, but for those that only repeat their group's own failure."""
+        failed = {
+            ruling.reading.group: ruling.reading.value
+            for parts in overall
+            for ruling in parts
+            if ruling.verdict is Verdict.FAIL
+        }
+        for band, readings in self._bands.items():
+            for ruling in map(rules.for_bands.apply, readings):
+                reading = ruling.reading
+                value = failed.get(reading.group)
+                is_news = value is None or value < reading.low or value > reading.high
+                if ruling.verdict is Verdict.FAIL and is_news:
+                    yield self._finding([ruling], rules, band)
 
     def _obstructed(self, rules: Rules) -> list[Finding]:
         reason = self._obstacle or "There is nothing to compare."

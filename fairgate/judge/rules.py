@@ -36,7 +36,7 @@ class Rules:
 
     @property
     def for_bands(self) -> "Rules":
-        """Bands are many, and so noisy that any false alarm is a fail: each gets half the room."""
+        """In a noisy band every false alarm is outside tolerance, so it gets half the chance."""
         normal = NormalDist()
         return replace(self, corrected_z=-normal.inv_cdf(normal.cdf(-self.corrected_z) / 2))
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import group_name
 from fairgate.judge.wording import figure
+from fairgate.report.curves import panels
 from fairgate.report.phrases import finding_counts, headline, left_out
 from fairgate.report.plot import Axis
 from fairgate.terminal import printable
@@ -32,6 +33,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (figure, finding_counts, group_name, headline, left_out)
+    helpers = (figure, finding_counts, group_name, headline, left_out, panels)
     environment.globals |= {helper.__name__: helper for helper in helpers} | {"Axis": Axis}
     return environment

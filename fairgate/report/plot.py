@@ -1,6 +1,7 @@
 """Places a check's intervals and tolerance on one axis."""
 
 from dataclasses import dataclass
+from math import ceil, floor, log10
 
 from fairgate.judge.findings import CheckResult
 from fairgate.judge.verdicts import Verdict
@@ -30,3 +31,18 @@ class Axis:
         if value is None:
             return otherwise
         return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)
+
+    def apart(self, *marks: float | None) -> list[float]:
+        """The marks whose labels do not run into an earlier one's."""
+        kept: list[float] = []
+        for mark in marks:
+            if mark is not None and all(abs(self.at(mark) - self.at(each)) > 8 for each in kept):
+                kept.append(mark)
+        return kept
+
+    def ticks(self) -> list[float]:
+        """Two to five round numbers."""
+        rough = (self.high - self.low) / 5
+        unit = 10.0 ** floor(log10(rough))
+        step = next(size * unit for size in (1, 2, 5, 10) if size * unit >= rough)
+        return [step * at for at in range(ceil(self.low / step), floor(self.high / step) + 1)]

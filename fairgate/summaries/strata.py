@@ -80,10 +80,7 @@ def score_strata(summaries: Summaries) -> Strata:
 def _cut(whole: Batch, in_order: Floats) -> Strata:
     size = len(in_order)
     ranked = in_order[np.minimum(np.arange(1001) * size // 1000, size - 1)]
-    starts = ranked[_PER_THOUSAND]
-    # A score that many rows share has a stratum to itself.
-    is_common = starts == ranked[_PER_THOUSAND + 1]
-    edges = np.union1d(starts, np.nextafter(starts[is_common], np.inf))
+    edges = np.unique(ranked[_PER_THOUSAND])
     below = np.concatenate([[0], np.searchsorted(in_order, edges), [size]])
     codes = np.zeros(len(whole.score), np.int8)
     # Several times quicker than a binary search, whose branches cannot be predicted.
