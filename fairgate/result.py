@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from fairgate.errors import BlockedError
-from fairgate.evidence.bundle import new_folder, write_bundle
+from fairgate.evidence.bundle import POLICY, RESULT, Files, new_folder, write_bundle
 from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import group_name
 from fairgate.report.html import render_html
@@ -19,6 +19,8 @@ from fairgate.report.text import render_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from fairgate.evidence.keys import PrivateKey
 
 
 class Result(Evidence):
@@ -56,15 +58,30 @@ class Result(Evidence):
             for finding in check.findings
         )
 
-    def save(self, folder: str | PathLike[str] | None = None) -> Path:
-        """Write the bundle, by default to a new folder under `evidence/`, and return its place."""
+    def save(
+        self, folder: str | PathLike[str] | None = None, *, sign: PrivateKey | None = None
+    ) -> Path:
+        """Write the bundle, and return its place.
+
+        Args:
+            folder: By default, a new one under `evidence/`.
+            sign: A private Ed25519 key, or the path of one, with which to sign the bundle.
+        """
         place = new_folder(self) if folder is None else Path(folder)
         texts = {
-            "result.json": render_json(self),
-            "policy.yaml": self.resolved_policy,
+            RESULT: render_json(self),
+            POLICY: self.resolved_policy,
             "report.html": render_html(self),
         }
-        write_bundle(place, {name: text.encode() for name, text in texts.items()})
+        files: Files = {name: text.encode() for name, text in texts.items()}
+        if sign is not None:
+            from fairgate.evidence.keys import private_key
+            from fairgate.evidence.signatures import with_signature
+            from fairgate.evidence.stored import Run
+
+            run = Run.model_validate_json(files[RESULT])
+            files = with_signature(files, private_key(sign), run.model_dump(mode="json"))
+        write_bundle(place, files)
         return place
 
     def __repr__(self) -> str:

@@ -22,6 +22,7 @@ def _configure(parser: ArgumentParser) -> None:
         type=Path,
         help="where to write the bundle (default: a new folder under evidence/)",
     )
+    parser.add_argument("--sign", metavar="KEY", help="sign the bundle with this private key")
     parser.add_argument(
         "--format", choices=list(installed().formats), default="text", help="of standard output"
     )
@@ -33,10 +34,15 @@ def _run(options: Namespace) -> int:
 
     if options.out:
         refuse_taken(options.out)
+    key = None
+    if options.sign is not None:
+        from fairgate.evidence.keys import private_key
+
+        key = private_key(options.sign)
     result = check(
         options.policy, data=options.data, model=options.model, trust_model=options.trust_model
     )
-    folder = result.save(options.out)
+    folder = result.save(options.out, sign=key)
     report = installed().formats[options.format]
     with installed().running(report):
         text = report.render(result)
