@@ -28,6 +28,9 @@ class Point:
         """The nearest to a limit, or the furthest past it. Tiny groups' noise comes last."""
         if self.check is None:
             return None
+        # An infinite value is recorded as null. The next worst must not stand in for it.
+        if any(each.value is None and each.verdict == Verdict.FAIL for each in self.check.findings):
+            return None
         limits = self.check.tolerance.tolerance
         ranked = (
             (

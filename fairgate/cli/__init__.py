@@ -27,7 +27,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = _parser().parse_args(arguments)
         command = installed().commands[options.command]
-        return command.run(options)
+        code = command.run(options)
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Python would complain again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     # Python's own exit code for a crash is 1, which would read as a verdict.
     except Exception as error:
         report_error(error)

@@ -21,6 +21,8 @@ from fairgate.result import Result
 
 _MOST_DIFFERENCES = 20
 _CIRCUMSTANCES = {"created", "git_commit", "versions", "policy", "data.file", "model.file"}
+# These follow from documents, and from catalogues that each release brings up to date.
+_COVERAGE = {"frameworks", "attestations"}
 _WORDING = {"reason", "advice", "summary"}
 
 
@@ -78,7 +80,7 @@ def _differences(recorded: Any, again: Any, place: str) -> Iterator[str]:
     if isinstance(recorded, dict) and isinstance(again, dict):
         for key in recorded:
             inner = f"{place}.{key}".removeprefix(".")
-            if inner not in _CIRCUMSTANCES and key not in _WORDING:
+            if inner not in _CIRCUMSTANCES | _COVERAGE and key not in _WORDING:
                 yield from _differences(recorded[key], again.get(key), inner)
     elif isinstance(recorded, list) and isinstance(again, list):
         if len(recorded) != len(again):

@@ -75,7 +75,7 @@ def store_sign_off(folder: Path, content: bytes) -> Path:
 def read_sign_offs(folder: Path, bundle: IntactBundle) -> list[SignOff]:
     """Oldest first. Each is about this very bundle, but who signed it is yet to be checked."""
     beside, found = sign_offs_folder(folder), []
-    for path in sorted(beside.glob("*.json")):
+    for path in sorted(beside.glob("[!.]*.json")):
         with explaining(path, "read the sign-off", "Check its permissions."):
             content = path.read_bytes()
         signature = Signed.read(content, f"{beside.name}/{path.name}")

@@ -68,6 +68,8 @@ def verify_bundle(
 
 
 def public_keys(keys: Iterable[PublicKey] | None) -> list[Ed25519PublicKey] | None:
+    if isinstance(keys, str | PathLike):
+        keys = [keys]
     return None if keys is None else [public_key(key) for key in keys]
 
 

@@ -243,3 +243,12 @@ def test_a_later_ledger_is_refused(archive, command):
         ledger.write(b'{"format": 2}\n')
     for arguments in (["verify", archive], ["list", archive], ["add", archive, "b3"]):
         assert "Upgrade fairgate" in command("archive", *arguments).err
+
+
+def test_a_reader_that_leaves_early_causes_no_complaint(archive):
+    reading, writing = os.pipe()
+    os.close(reading)
+    arguments = [sys.executable, "-m", "fairgate", "archive", "verify", archive]
+    ran = subprocess.run(arguments, stdout=writing, stderr=subprocess.PIPE, check=False)
+    os.close(writing)
+    assert (ran.returncode, ran.stderr) == (2, b"")

@@ -107,3 +107,20 @@ def test_diff_refuses_a_damaged_bundle(recorded, command):
     (shutil.copytree(recorded, recorded.with_name("new")) / "report.html").write_text("")
     ran = command("diff", recorded, "new")
     assert (ran.code, "new: this does not verify" in ran.err) == (2, True)
+
+
+def test_replay_honours_a_waiver_that_has_since_expired(command, tmp_path):
+    (tmp_path / "fria.pdf").write_text("assessment")
+    waiver = {"check": "gate", "min": 0.4, "reason": "thin files", "approved_by": "Audit"}
+    attestation = {"clause": "eu-ai-act/art-27-1", "document": "fria.pdf", "by": "Audit"}
+    path = write_gate(
+        tmp_path,
+        frameworks=["eu-ai-act"],
+        waivers=[waiver | {"expires": "2024-06-30"}],
+        attestations=[attestation | {"date": "2024-01-01"}],
+    )
+    fairgate.check(path, as_of=date(2024, 3, 1)).save("bundle")
+    assert not fairgate.check(path).passed
+    (tmp_path / "fria.pdf").unlink()
+    ran = command("verify", "bundle", "--replay", "--data", "book.csv")
+    assert (ran.code, "Verdict   waived" in ran.out) == (0, True)

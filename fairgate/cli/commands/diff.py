@@ -35,6 +35,7 @@ def _run(options: Namespace) -> int:
         except NotIntactError as error:
             raise FairgateError(f"{folder}: this does not verify.\n{error}") from error
     diff = diff_bundles(bundles[0], bundles[1], installed().metrics)
+    say([f"Origin    {'both signed by a key given' if options.keys else 'not checked'}"])
     say(diff_lines(diff, everything=options.all))
     return int(options.strict and diff.regressed)
 
