@@ -67,12 +67,13 @@ def _input(kind: str, given: object, recorded: StoredInput | None) -> object:
         return given
     path = Path(given)
     with explaining(path, f"read the {kind}", "Check the path."):
-        if not path.is_dir() and (digest := file_digest(path)) != recorded.sha256:
+        # What is not a file, such as `module:function`, has its digest compared after the run.
+        if path.is_file() and (digest := file_digest(path)) != recorded.sha256:
             raise NotIntactError(
                 f"{path} is not the {kind} that the bundle records: its digest begins "
                 f"{digest[:16]}, not {recorded.sha256[:16]}."
             )
-    return path.absolute()
+        return path.parent.resolve(strict=True) / path.name
 
 
 def _differences(recorded: Any, again: Any, place: str) -> Iterator[str]:

@@ -63,6 +63,7 @@ def test_replay_needs_the_very_data_and_model(command, tmp_path):
         (["--replay"], "Pass --data"),
         (["--data", "book.csv"], "Add --replay"),
         (["--replay", "--data", "absent.csv"], "cannot read the data"),
+        (["--replay", "--data", "absent/book.csv"], "cannot read the data"),
         (["--replay", "--data", "book.csv", "--model", "book.csv"], "Leave out --model"),
     ],
 )
