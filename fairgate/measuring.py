@@ -22,7 +22,7 @@ def run_check(check: BoundCheck, summariser: Summariser, registry: Registry) -> 
 
 
 def _measure(check: BoundCheck, summaries: Summaries) -> tuple[Groups, Measurement]:
-    if not len(summaries.groups):
-        return summaries.groups, Measurement([])
+    if not summaries.included.any():
+        return Groups(summaries.by, [], np.zeros(0, int), np.zeros(0)), Measurement([])
     measurement = check.metric.measure(summaries, check.options)
     return measurement.groups or summaries.groups, measurement

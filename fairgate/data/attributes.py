@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from fairgate.arrays import Floats, Ints, code_type
+from fairgate.arrays import Bools, Floats, Ints, code_type
 from fairgate.data.columns import Labels, to_numbers
 from fairgate.data.dataset import Dataset
 from fairgate.errors import DataError
 from fairgate.labels import NOT_STATED, label_key
+from fairgate.policy.attributes import band_names
 from fairgate.policy.loading import LoadedPolicy
 
 MAX_GROUPS = 1000
 _MOST_NUMBERS_AS_LABELS = 20
+_AUTOMATIC_BANDS = 5
 _ZERO_LED_CODE = re.compile(r"\s*0\d")
 
 
@@ -30,23 +32,53 @@ class Protected:
     groups: list[str]
     reference: int | None = None
     quantity: Floats | None = None
-    """The numbers behind the bands, with NaN for blanks. None for labels."""
+    """The numbers behind the bands, or the places of ordered labels, with NaN for blanks."""
     left_out: int = 0
+
+    @property
+    def kept(self) -> Bools:
+        """The rows that `missing: exclude` leaves in."""
+        if self.codes is not None:
+            return self.codes >= 0
+        assert self.quantity is not None
+        return ~np.isnan(self.quantity) | (not self.left_out)
+
+    def with_bands(self) -> "Protected":
+        """A quantity that has no bands is cut into fifths. Any other attribute stays as it is."""
+        if self.codes is not None or self.quantity is None:
+            return self
+        edges = even_edges(self.quantity[~np.isnan(self.quantity)], _AUTOMATIC_BANDS).tolist()
+        labels = _banded(self.quantity, edges, band_names(edges) if edges else ["any"])
+        return replace(self, codes=np.where(self.kept, labels.codes, -1), groups=labels.names)
+
+
+def even_edges(values: Floats, bands: int) -> Floats:
+    """Where each band but the first starts, for bands as equal in size as ties allow."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= bands:
+        return distinct[1:]
+    rows_below = np.cumsum(counts[:-1])
+    wanted = len(values) * np.arange(1, bands) / bands
+    nearest = np.searchsorted((rows_below[1:] + rows_below[:-1]) / 2, wanted)
+    return distinct[1:][np.unique(nearest)]
 
 
 def read_attribute(name: str, loaded: LoadedPolicy, dataset: Dataset) -> Protected:
     spec, column = loaded.policy.protected[name], loaded.policy.column_of(name)
     place = loaded.document.place("protected", name)
-    kind = spec.kind or ("label" if spec.groups else None)
+    kind = spec.kind or ("label" if spec.groups or spec.ordered else None)
     quantity = None
     if spec.bands or kind == "quantity" or (not kind and _looks_like_quantity(dataset, column)):
         quantity = dataset.numbers(column)
         dataset.refuse_any(np.isinf(quantity), column, "is infinite", "Correct or blank those.")
         if not spec.bands:
-            return Protected(name, place, None, [], quantity=quantity)
+            blanks = int(np.isnan(quantity).sum()) if spec.missing == "exclude" else 0
+            return Protected(name, place, None, [], quantity=quantity, left_out=blanks)
         labels = _banded(quantity, spec.bands, spec.band_names)
     else:
         labels = _merged(dataset, column, spec.groups or {}, place)
+        if spec.ordered:
+            labels, quantity = _in_order(dataset, column, labels, spec.ordered, place)
     reference = None
     if spec.reference:
         reference = dataset.find_labels(column, labels, [spec.reference], place)[0]
@@ -102,6 +134,25 @@ def _merged(dataset: Dataset, column: str, groups: dict[str, list[str]], place: 
     codes = np.array([code_of[label_key(target)] for target in targets], code_type(len(keys)))
     counts = np.bincount(codes, labels.counts, len(keys)).astype(np.int64)
     return Labels(codes[labels.codes], [named[key] for key in keys], counts)
+
+
+def _in_order(
+    dataset: Dataset, column: str, labels: Labels, order: list[str], place: str
+) -> tuple[Labels, Floats]:
+    """The labels as the policy orders them, and each row's place among them."""
+    ranks = {label_key(label): rank for rank, label in enumerate(order)}
+    places = np.array([ranks.get(label_key(name), np.nan) for name in labels.names], dtype=float)
+    is_unlisted = np.isnan(places) & [name != NOT_STATED for name in labels.names]
+    dataset.refuse_any(
+        is_unlisted[labels.codes],
+        column,
+        "has a label that `ordered` does not list",
+        f"List every label at {place}. {labels.suggestion('')}",
+    )
+    old = np.argsort(places)
+    codes = np.argsort(old).astype(labels.codes.dtype)[labels.codes]
+    names = [labels.names[code] for code in old]
+    return Labels(codes, names, labels.counts[old]), places[labels.codes]
 
 
 def too_many_groups(place: str, name: str, count: int) -> DataError:

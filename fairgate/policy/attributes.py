@@ -1,9 +1,9 @@
 """The policy's `protected` section."""
 
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from fairgate.labels import NOT_STATED, RARE, label_key
 from fairgate.policy.fields import OneOrMore, Section, Text
@@ -22,6 +22,9 @@ class Attribute(Section):
     )
     groups: dict[Text, OneOrMore[Text]] | None = Field(
         default=None, description="Merges or renames labels: {partnered: [married, civil]}."
+    )
+    ordered: list[Text] | None = Field(
+        default=None, min_length=2, description="Every label, in order: [low, middle, high]."
     )
     kind: Literal["label", "quantity"] | None = Field(
         default=None, description="Default: a quantity if it has bands or over 20 distinct numbers."
@@ -55,10 +58,26 @@ class Attribute(Section):
                     raise ValueError(f"{label!r} is in both {home!r} and {group!r}. Keep one.")
         return groups
 
+    @field_validator("ordered")
+    @classmethod
+    def _labels_have_one_place(cls, labels: list[str]) -> list[str]:
+        keys = set(map(label_key, labels))
+        if len(keys) < len(labels) or keys & {NOT_STATED, RARE}:
+            raise ValueError(f"list each label once, and neither {NOT_STATED} nor {RARE}.")
+        return labels
+
+    @model_validator(mode="after")
+    def _orders_only_labels(self) -> Self:
+        if self.ordered and (self.bands or self.kind == "quantity"):
+            raise ValueError("`ordered` is for labels, and a quantity has its order. Remove it.")
+        return self
+
     @property
     def band_names(self) -> list[str]:
-        edges = [f"{edge:.15g}" for edge in self.bands or ()]
-        if not edges:
-            return []
-        inner = [f"{low}-<{high}" for low, high in pairwise(edges)]
-        return [f"<{edges[0]}", *inner, f"{edges[-1]}+"]
+        return band_names(self.bands) if self.bands else []
+
+
+def band_names(edges: list[float]) -> list[str]:
+    written = [f"{edge:.15g}" for edge in edges]
+    inner = [f"{low}-<{high}" for low, high in pairwise(written)]
+    return [f"<{written[0]}", *inner, f"{written[-1]}+"]

@@ -22,12 +22,16 @@ class Groups:
     reference: int | None = None
     missing_reference: tuple[str, ...] | None = None
     """The reference that the policy names, if it has too few rows here to be a group."""
+    is_one_way: bool = False
+    """The metric chose the reference, and has itself allowed for harm to it."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
     @property
     def may_be_reference(self) -> Bools:
+        if self.is_one_way:
+            return np.asarray(np.arange(len(self)) == self.reference)
         return np.array([NOT_STATED not in labels for labels in self.labels], dtype=bool)
 
     def share(self, chosen: Bools) -> float:

@@ -1,6 +1,7 @@
 """What a metric is given: one grouping's groups, and sums over its rows."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from fairgate.arrays import Array, Bools, Floats, Ints
 from fairgate.data.book import Book
-from fairgate.errors import DataError
+from fairgate.errors import DataError, PolicyError
+from fairgate.extensions import MetricOptions
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.summaries.batch import Batch
@@ -29,7 +31,7 @@ class Summariser:
     def summaries(self, check: BoundCheck, by: tuple[str, ...]) -> "Summaries":
         key = (by, repr(check.spec.where))
         if key not in self._made:
-            self._made[key] = Summaries(self, by, self._segment(check))
+            self._made[key] = Summaries(self, self.book, by, self._segment(check))
         return self._made[key]
 
     @cached_property
@@ -38,6 +40,11 @@ class Summariser:
         with np.errstate(divide="ignore", invalid="ignore"):
             everyone = np.zeros(self.book.dataset.size, np.int8)
             return np.argsort(Batch(self.book, self.loaded.policy, everyone, 1, slice(None)).score)
+
+    @cached_property
+    def banded_book(self) -> Book:
+        banded = {name: each.with_bands() for name, each in self.book.attributes.items()}
+        return replace(self.book, attributes=banded)
 
     def _segment(self, check: BoundCheck) -> Bools | None:
         dataset, rows = self.book.dataset, self.book.used
@@ -54,12 +61,45 @@ class Summariser:
 class Summaries:
     """One grouping of one segment."""
 
-    def __init__(self, summariser: Summariser, by: tuple[str, ...], segment: Bools | None) -> None:
-        self._summariser = summariser
-        self.policy, self.book = summariser.loaded.policy, summariser.book
-        self.groups: Groups
-        self.groups, self._codes = form_groups(self.book, by, segment)
+    def __init__(
+        self, summariser: Summariser, book: Book, by: tuple[str, ...], segment: Bools | None
+    ) -> None:
+        self._summariser, self._segment = summariser, segment
+        self.policy, self.book, self.by = summariser.loaded.policy, book, by
         self._shared: dict[Hashable, Any] = {}
+
+    @property
+    def groups(self) -> Groups:
+        """Formed when first asked for, which is refused for a quantity with no bands."""
+        return self._formed[0]
+
+    @property
+    def segment(self) -> Bools:
+        """The book's rows that count and that meet the check's `where`."""
+        return np.ones(self.book.dataset.size, bool) if self._segment is None else self._segment
+
+    @property
+    def included(self) -> Bools:
+        """Those of the segment that no attribute leaves out."""
+        rows = self.segment
+        for name in self.by:
+            if (attribute := self.book.attributes[name]).left_out:
+                rows = rows & attribute.kept
+        return rows
+
+    def regrouped(self, by: tuple[str, ...], among: Bools) -> "Summaries":
+        """Another grouping of some rows. In it, a quantity with no bands is cut into fifths."""
+        book = self._summariser.banded_book if by else self.book
+        return Summaries(self._summariser, book, by, among)
+
+    def check_of(self, options: MetricOptions) -> BoundCheck:
+        """The check that a metric is measuring, known by the options that it was given."""
+        return next(each for each in self._summariser.loaded.checks if each.options is options)
+
+    def mistake(self, options: MetricOptions, message: str) -> PolicyError:
+        """An error that points to that check in the policy."""
+        place = self._summariser.loaded.document.place("checks", self.check_of(options).id)
+        return PolicyError(f"{place}: {message}")
 
     def total(self, sums: Callable[[Batch], Sequence[Array]]) -> list[Floats]:
         """Add up what `sums` gives for each batch. How rows are batched must not matter."""
@@ -87,6 +127,14 @@ class Summaries:
         """All the rows, from the lowest score to the highest, for rank statistics."""
         order = self._summariser.score_order
         return self._batch(order[self._codes[order] >= 0])
+
+    @cached_property
+    def _formed(self) -> tuple[Groups, Ints]:
+        return form_groups(self.book, self.by, self._segment)
+
+    @property
+    def _codes(self) -> Ints:
+        return self._formed[1]
 
     def _batch(self, positions: slice | Ints) -> Batch:
         return Batch(self.book, self.policy, self._codes, len(self.groups), positions)

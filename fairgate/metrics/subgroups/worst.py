@@ -1,0 +1,101 @@
+"""`worst_subgroup`: found on one half of the rows, and measured on the other.
+
+The second half shows, free of the search's luck, how bad the worst subgroup is at least. It cannot
+show that no other is worse, since the search may have picked wrongly. So the interval's adverse
+end is the furthest that any subgroup's reaches, and a pass holds for them all.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from fairgate.arrays import Bools, Floats, Ints
+from fairgate.metrics.catalogue.intersections import SubgroupOptions
+from fairgate.metrics.estimates import Comparison, Interval, Measurement
+from fairgate.metrics.subgroups.search import Search
+from fairgate.summaries.groups import Groups
+from fairgate.summaries.summaries import Summaries
+
+_WHOLE_BOOK = ("the whole book",)
+
+
+def worst_subgroup(summaries: Summaries, options: SubgroupOptions) -> Measurement:
+    search = Search(summaries, options)
+    if found := search.worst():
+        pair, half = found
+        sides = np.concatenate(half.positions([pair]))
+    if not found or sides[0] < 0:
+        obstacle = search.obstacle or search.doubt or "Too few rows are in each half of the book."
+        everyone = summaries.regrouped((), summaries.segment).groups
+        return Measurement([], obstacle=obstacle, groups=everyone)
+    labels = [pair.group, pair.reference or _WHOLE_BOOK]
+    rows, weight = half.groups.rows[sides], half.groups.weight[sides]
+    return Measurement(
+        [_Worst(part, sides, search, at) for at, part in enumerate(half.parts)],
+        bands={name: _Chosen(band, sides) for name, band in half.bands.items()},
+        obstacle=search.obstacle or half.obstacle,
+        groups=Groups(pair.by, labels, rows, weight, reference=1, is_one_way=True),
+    )
+
+
+class _Chosen(Comparison):
+    """Two groups of a comparison, as the subgroup and its reference."""
+
+    def __init__(self, comparison: Comparison, sides: Ints) -> None:
+        self._comparison, self._sides = comparison, sides
+        self.rows, self.parity = comparison.rows[sides], comparison.parity
+        self.name = comparison.name
+
+    @property
+    def support(self) -> Floats:
+        return self._comparison.support[self._sides]
+
+    @property
+    def publishable(self) -> Bools:
+        return self._comparison.publishable[self._sides]
+
+    def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
+        group, reference = np.broadcast_arrays(self._sides[group], self._sides[reference])
+        return self._comparison.interval(group, reference, z)
+
+    def interval_at_parity(self, largest: int, z: float) -> Interval:
+        """The search has already set aside the subgroups that are too small."""
+        return Interval(*np.full((3, len(self._sides)), float(self.parity)))
+
+    def differs(self, group: Ints, reference: Ints, z: float) -> bool:
+        return self._comparison.differs(self._sides[group], self._sides[reference], z)
+
+    def details(self, group: int, reference: int) -> dict[str, Any]:
+        return self._comparison.details(*self._sides.tolist())
+
+    def describe(self, group: int, reference: int) -> str:
+        words = self._comparison.describe(*self._sides.tolist())
+        return f"in the half of the rows that the search did not see, {words}" if words else ""
+
+    def doubt(self, group: int, reference: int) -> str | None:
+        return self._comparison.doubt(*self._sides.tolist())
+
+
+class _Worst(_Chosen):
+    def __init__(self, comparison: Comparison, sides: Ints, search: Search, part: int) -> None:
+        super().__init__(comparison, sides)
+        self._search, self._part = search, part
+
+    def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
+        value, low, high = super().interval(group, reference, z)
+        if not z:
+            return Interval(value, low, high)
+        limit = self._search.adverse_limit(self._part, z)
+        if self._search.harm < 0:
+            return Interval(value, np.minimum(value, limit), high)
+        return Interval(value, low, np.maximum(value, limit))
+
+    def details(self, group: int, reference: int) -> dict[str, Any]:
+        return super().details(group, reference) | self._search.table(self._part)
+
+    def describe(self, group: int, reference: int) -> str:
+        clauses = super().describe(group, reference), "the interval allows for every other subgroup"
+        return "; ".join(filter(None, clauses))
+
+    def doubt(self, group: int, reference: int) -> str | None:
+        return super().doubt(group, reference) or self._search.doubt

@@ -1,0 +1,57 @@
+"""Random numbers that follow from rows' content, so that their order changes no split or sample."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgate.arrays import Array, Ints
+from fairgate.data.dataset import Dataset
+
+Hashes = NDArray[np.uint64]
+
+
+def row_hashes(columns: Iterable[Array], seed: int) -> Hashes:
+    """64 evenly spread bits for each row of some numeric columns.
+
+    Identical rows are numbered and so hashed apart, or they would all fall on one side of a
+    split. Which gets which number cannot matter, provided that `columns` has all that is used.
+    """
+    hashes = np.frombuffer(sha256(str(seed).encode()).digest(), "<u8", count=1)
+    for column in columns:
+        # Adding 0 makes one number of 0 and -0, and NaN has many spellings too.
+        numbers = np.where(np.isnan(column), np.inf, column.astype(np.float64) + 0)
+        hashes = _mix(hashes ^ numbers.view(np.uint64))
+    return _mix(hashes + _copy_numbers(hashes))
+
+
+def column_content(dataset: Dataset, column: str) -> Array:
+    """Any column as numbers that do not depend on the order of the rows."""
+    if dataset.holds_numbers(column):
+        return dataset.numbers(column)
+    return by_frequency(dataset.labels(column).codes)
+
+
+def by_frequency(codes: Ints) -> Ints:
+    """Renumbers labels from the rarest, so that their names matter only where counts tie."""
+    slots = codes.astype(np.intp) + 1
+    return np.argsort(np.argsort(np.bincount(slots), kind="stable"))[slots]
+
+
+def _copy_numbers(hashes: Hashes) -> Hashes:
+    order = np.argsort(hashes)
+    ranked, places = hashes[order], np.arange(len(hashes), dtype=np.uint64)
+    is_first = np.append(True, ranked[1:] != ranked[:-1])
+    numbers = np.empty_like(places)
+    numbers[order] = places - np.maximum.accumulate(places * is_first)
+    return numbers
+
+
+def _mix(bits: Hashes) -> Hashes:
+    """One step of SplitMix64, after which every bit depends on every bit."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    return bits ^ (bits >> np.uint64(31))
