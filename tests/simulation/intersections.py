@@ -63,6 +63,7 @@ DEPENDENCE = {
     "heavy tail": Design(1000, 1, spread=1.2),
     "many groups": Design(2000, 0.4, by=("sex", "age", "region")),
     "weighted": Design(1000, 0.4, weighted=True),
+    "many groups, weighted": Design(2000, 0.4, by=("sex", "age", "region"), weighted=True),
 }
 SEARCH = {
     "search": Design(10_000, 0.15, by=("sex", "age", "region")),

@@ -105,7 +105,9 @@ def _dependence(summaries: Summaries) -> tuple[Groups, _Dependence | str]:
 def _squared(value: float, without_each_row: Floats, scale: float) -> Squared:
     n = len(without_each_row)
     unit = scale / sqrt(n * (n - 3))
-    return Squared(value, (n - 1) * float(without_each_row.var()), 2 * unit**2, unit)
+    influence = without_each_row.mean() - without_each_row
+    squares = influence**2
+    return Squared(value, float(squares.sum()), float(squares @ influence), 2 * unit**2, unit)
 
 
 def _squashed(axes: list[Axis]) -> str | None:

@@ -16,6 +16,8 @@ from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.summaries import Summaries
 
+_MANY = 30
+
 
 def js_divergence(summaries: Summaries, options: DivergenceOptions) -> Measurement:
     included, by = summaries.included, summaries.by
@@ -56,16 +58,19 @@ class _Divergence(Levels):
         group_row, bin_row = squares.sum(axis=1, keepdims=True) / of_group, squares.sum(0) / of_bin
         # What a row would weigh in each cell, were the score independent of the group.
         row = group_row * bin_row / squares.sum()
+        in_cells = _chance_surprise(expected / row)
+        margins = [(group_row, of_group), (bin_row, of_bin), (squares.sum(), 1)]
+        groups, bins, book = (np.sum(one * _chance_surprise(size / one)) for one, size in margins)
+        self._bias = float(np.vdot(row, in_cells) - groups - bins + book)
         free = (1 - of_group) * (1 - of_bin)
-        # Williams's second-order term, which matters where few rows are expected.
-        excess = free * row * (1 + np.minimum(row / expected, 1) / 6) / 2
-        self._bias = float(excess.sum())
-        null_variance = float(np.vdot(excess, row))
+        unit = row * np.maximum(in_cells, 0.5)
+        influence = surprise - self._raw
         self._corrected = Squared(
             value=self._raw - self._bias,
-            variance=float(np.vdot(squares, (surprise - self._raw) ** 2)),
-            null_variance=null_variance,
-            null_unit=null_variance / (2 * self._bias) if self._bias else np.nan,
+            variance=float(np.vdot(squares, influence**2)),
+            third=float(np.nansum(squares**2 / share * influence**3)),
+            null_variance=float(2 * np.vdot(free, unit**2)),
+            null_unit=float(np.vdot(free, unit**2) / np.vdot(free, unit)),
         )
         # A cell that dependence keeps empty adds no bias, so the upper limit takes off less.
         seen = np.nansum(squares / share) - group_row.sum() - bin_row.sum() + squares.sum()
@@ -94,3 +99,12 @@ class _Divergence(Levels):
             "bins": bins,
             "pairs": self.pairs,
         }
+
+
+def _chance_surprise(mean: Floats) -> Floats:
+    """The expected N ln(N / mean) of a Poisson count N. It tends to a half as the mean grows."""
+    summed, chance = np.zeros(np.shape(mean)), np.exp(-mean)
+    for count in range(1, 3 * _MANY):
+        chance = chance * mean / count
+        summed += chance * count * np.log(count / mean)
+    return np.where(mean < _MANY, summed, 1 / 2 + (1 + 1 / mean) / (12 * mean))

@@ -15,6 +15,8 @@ class Squared:
     """Unbiased, so it can be negative."""
     variance: float
     """From the jackknife or the delta method."""
+    third: float
+    """The third moment, found in the same way."""
     null_variance: float
     """Under independence."""
     null_unit: float
@@ -26,7 +28,9 @@ class Squared:
         noise = self.null_variance / (2 * self.null_unit)
         unit = max(self.null_unit, self.variance / (4 * (max(self.value, 0) + noise)))
         shift = max(self.null_variance / (4 * unit) - unit / 2, 0)
-        reach = z * sqrt(unit)
-        low = max(sqrt(max(self.value + shift, 0)) - reach, 0) ** 2 - shift
-        high = (sqrt(max(self.value + shift + unit, 0)) + reach) ** 2 - shift
-        return max(low, 0), max(high, reach**2)
+        # Dependence that rests on a few rows is skewed, as a small count is (Cornish and Fisher).
+        stretch = (2 * z**2 + 1) / 6 * self.third / max(self.variance, self.null_variance) ** 1.5
+        below, above = ((z + max(side * stretch, 0)) * sqrt(unit) for side in (-1, 1))
+        low = max(sqrt(max(self.value + shift, 0)) - below, 0) ** 2 - shift
+        high = (sqrt(max(self.value + shift + unit, 0)) + above) ** 2 - shift
+        return max(low, 0), max(high, above**2)
