@@ -14,10 +14,12 @@ from fairgate.policy.fields import Section
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
+    from fairgate.data.contracts.contract import Contract
     from fairgate.data.request import Request, Table
     from fairgate.evidence.record import Evidence
     from fairgate.metrics.estimates import Measurement
     from fairgate.models.model import Model
+    from fairgate.policy.data import FileSpec
     from fairgate.policy.model import ModelSpec
     from fairgate.policy.schema import Policy
     from fairgate.summaries.summaries import Summaries
@@ -61,6 +63,10 @@ class MetricOptions(Section):
         """Columns that the metric reads beside the policy's roles."""
         return ()
 
+    def baseline_file(self) -> FileSpec | None:
+        """Earlier data that the metric compares with. See `Dataset.baselines`."""
+        return None
+
     def tailor(self, metric: Metric, policy: Policy) -> Metric:
         """The metric as these options and this policy make it, if they change what it needs."""
         return metric
@@ -95,6 +101,17 @@ class DataReader:
     name: str
     accepts: Callable[[Any], bool]
     read: Callable[[Any, Request], Table]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContractFormat:
+    """Turns a file of rules about the data into something that can test a table."""
+
+    name: str
+    key: str
+    """The key under `data` that names such a file."""
+    load: Callable[[bytes, str], Contract]
+    """Called with the file's content, and its name for messages."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,14 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
-    from fairgate.extensions import Command, DataReader, Metric, ModelLoader, ReportFormat
+    from fairgate.extensions import (
+        Command,
+        ContractFormat,
+        DataReader,
+        Metric,
+        ModelLoader,
+        ReportFormat,
+    )
 
 hookspec = pluggy.HookspecMarker("fairgate")
 hookimpl = pluggy.HookimplMarker("fairgate")
@@ -27,6 +34,11 @@ def fairgate_metrics() -> Iterable[Metric]:
 @hookspec
 def fairgate_data_readers() -> Iterable[DataReader]:
     """Readers of data files and in-memory tables."""
+
+
+@hookspec
+def fairgate_contract_formats() -> Iterable[ContractFormat]:
+    """Kinds of data contract, each of which becomes a check."""
 
 
 @hookspec

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from fairgate.baselines import read_baselines
 from fairgate.data.book import Book, build_book
-from fairgate.data.reading import Source, read_source
-from fairgate.data.wanted import policy_columns
+from fairgate.data.contracts.checks import LoadedContract, check_contract, load_contracts
+from fairgate.data.gathering import read_data, read_whole
+from fairgate.data.reading import Source
 from fairgate.errors import PolicyError
 from fairgate.evidence.record import DataRecord, ModelRecord
 from fairgate.judge.findings import CheckResult
@@ -32,21 +34,26 @@ def prepare_inputs(
     loaded: LoadedPolicy, data: object, model: object, registry: Registry, *, trust_model: bool
 ) -> Inputs:
     policy, (data, model) = loaded.policy, _sources(loaded, data, model)
-    columns, scorer, scores = list(policy_columns(loaded)), None, None
+    contracts = list(load_contracts(loaded, registry))
+    scorer, scores = None, None
     if model is not None:
         step("loading the model")
         scorer = load_model(model, policy.model or ModelSpec(), registry, trusted=trust_model)
-        columns += scorer.model.columns()
     step("reading the data")
-    source = read_source(data, policy.data or DataSpec(), columns, registry)
-    dataset = source.dataset
+    source = read_data(loaded, data, scorer.model.columns() if scorer else (), registry)
+    dataset = replace(source.dataset, baselines=tuple(read_baselines(loaded, scorer, registry)))
     if scorer:
         step("scoring")
         dataset = replace(dataset, features=tuple(scorer.model.features))
         scores = score_rows(scorer, dataset, policy, registry)
     book = build_book(loaded, dataset, scores.values if scores else None)
+    checks = []
+    if contracts:
+        step("testing the data's contracts")
+        whole = read_whole(loaded, data, source, registry)
+        checks = [check_contract(each, whole, dataset, registry) for each in contracts]
     model_record = _model_record(scorer, scores) if scorer and scores else None
-    return Inputs(book, _data_record(source, book), model_record, [])
+    return Inputs(book, _data_record(source, book, contracts), model_record, checks)
 
 
 def _sources(loaded: LoadedPolicy, data: object, model: object) -> tuple[object, object]:
@@ -79,13 +86,16 @@ def _sources(loaded: LoadedPolicy, data: object, model: object) -> tuple[object,
     return data, model
 
 
-def _data_record(source: Source, book: Book) -> DataRecord:
+def _data_record(source: Source, book: Book, contracts: list[LoadedContract]) -> DataRecord:
     rows = source.dataset.size
+    further: dict[str, object] = {each.format.key: each.record for each in contracts}
+    if baselines := book.dataset.baselines:
+        further["baselines"] = {each.check: each.record for each in baselines}
     return DataRecord(
         file=source.file,
         format=source.format,
         sha256=source.sha256,
-        reading=source.dataset.table.reading,
+        reading=source.dataset.table.reading | further,
         rows=rows,
         rows_used=rows if book.used is None else int(book.used.sum()),
         left_out=book.left_out,

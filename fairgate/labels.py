@@ -23,4 +23,4 @@ def label_name(spelling: str) -> str:
 
 def label_key(spelling: str) -> str:
     """Equal for all spellings of one label. A blank has the empty key."""
-    return label_name(spelling).casefold()
+    return label_name(unicodedata.normalize("NFKC", spelling)).casefold()

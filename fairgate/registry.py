@@ -12,13 +12,22 @@ import pluggy
 
 from fairgate import hookspecs
 from fairgate.errors import FairgateError, PluginError
-from fairgate.extensions import Command, DataReader, Metric, ModelLoader, ReportFormat
+from fairgate.extensions import (
+    Command,
+    ContractFormat,
+    DataReader,
+    Metric,
+    ModelLoader,
+    ReportFormat,
+)
 from fairgate.version import __version__
 
 _BUILT_IN_MODULES = ("fairgate.data.plugin", "fairgate.models.plugin", "fairgate.report.plugin")
 _BUILT_IN_PACKAGES = ("fairgate.cli.commands", "fairgate.metrics.catalogue")
 
-Extension = TypeVar("Extension", Command, DataReader, Metric, ModelLoader, ReportFormat)
+Extension = TypeVar(
+    "Extension", Command, ContractFormat, DataReader, Metric, ModelLoader, ReportFormat
+)
 
 
 class Registry:
@@ -29,6 +38,7 @@ class Registry:
         self._owners: dict[tuple[type, str], str] = {}
         self.metrics = self._collect(manager.hook.fairgate_metrics, Metric)
         self.readers = self._collect(manager.hook.fairgate_data_readers, DataReader)
+        self.contracts = self._collect(manager.hook.fairgate_contract_formats, ContractFormat)
         self.loaders = self._collect(manager.hook.fairgate_model_loaders, ModelLoader)
         self.formats = self._collect(manager.hook.fairgate_report_formats, ReportFormat)
         self.commands = self._collect(manager.hook.fairgate_commands, Command)

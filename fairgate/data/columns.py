@@ -103,6 +103,24 @@ def to_numbers(column: pa.ChunkedArray | pa.Array) -> tuple[Floats, Bools | None
     return to_numpy(numbers), unreadable if unreadable.any() else None
 
 
+def without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Most of Arrow's functions do not take its newer layout for text."""
+    if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
+        return column.cast(pa.dictionary(pa.int32(), pa.large_string()))
+    return column.cast(pa.large_string()) if column.type == pa.string_view() else column
+
+
+def decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The values themselves, if the column holds positions in a dictionary."""
+    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+
+
+def to_bools(column: pa.ChunkedArray | pa.Array) -> Bools:
+    """A null is false."""
+    marked: Bools = to_numpy(column.cast(pa.int8())) == 1
+    return marked
+
+
 def to_numpy(column: pa.ChunkedArray | pa.Array) -> Array:
     """Numbers, with NaN for nulls. Arrow's own `to_numpy` imports pandas, which is slow."""
     if column.null_count:

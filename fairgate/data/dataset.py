@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,9 @@ from fairgate.data.columns import Distinct, Labels, to_numbers
 from fairgate.data.request import Table
 from fairgate.errors import DataError
 from fairgate.labels import label_key
+
+if TYPE_CHECKING:
+    from fairgate.baselines import Baseline
 
 Converted = TypeVar("Converted")
 
@@ -24,6 +27,8 @@ class Dataset:
     table: Table
     features: tuple[str, ...] = ()
     """The names of the model's inputs. Empty without a model."""
+    baselines: tuple["Baseline", ...] = ()
+    """Earlier data, for each check whose options have a `baseline_file`."""
     _distinct: dict[str, Distinct] = field(default_factory=dict)
 
     @property

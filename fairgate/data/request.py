@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from fairgate.errors import DataError, suggest
-from fairgate.policy.data import DataSpec
+from fairgate.policy.data import TableSpec
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Wanted:
     is_number: bool = False
     spaces_as_underscores: bool = False
     """Some model libraries store the input `annual income` as `annual_income`."""
+    is_optional: bool = False
+    """Left out of the table if it is absent, and not refused."""
 
     def spelling(self, header: str) -> str:
         return header.strip().replace(" ", "_") if self.spaces_as_underscores else header.strip()
@@ -30,14 +32,22 @@ class Wanted:
 class Request:
     name: str
     """The data's name, for messages."""
-    spec: DataSpec
+    spec: TableSpec
     columns: Sequence[Wanted]
+    every_column: bool = False
+    """Asks for the whole table under its own names. `columns` then only show where it is."""
+
+    def count_in(self, header: Sequence[str]) -> int:
+        """How many of the wanted columns a row would name, if it were the header."""
+        return len({wanted.name for wanted in self.columns if _candidates(wanted, header)})
 
     def match(self, header: Sequence[str]) -> dict[str, int]:
         """Each wanted column's position. Letter case counts only where it tells two apart."""
         for name, count in Counter(name.strip() for name in header).items():
             if name and count > 1:
                 raise DataError(f"{self.name}: {count} columns are named {name!r}. Rename one.")
+        if self.every_column:
+            return {name.strip(): position for position, name in enumerate(header) if name.strip()}
         positions, problems = {}, []
         for wanted in self.columns:
             found = _candidates(wanted, header)
@@ -46,10 +56,10 @@ class Request:
             elif found:
                 names = " and ".join(repr(header[position]) for position in found)
                 problems.append(f"{names} both match {wanted.name!r}. Rename or remove one.")
-            else:
+            elif not wanted.is_optional:
                 problems.append(
                     f"no column {wanted.name!r}, which {wanted.asked_by} names. "
-                    f"{suggest(wanted.name, header)}"
+                    f"{suggest(wanted.name, filter(None, header))}"
                 )
         if problems:
             raise DataError("\n".join(f"{self.name}: {problem}" for problem in problems))
@@ -77,3 +87,5 @@ class Table:
     """How the source was read, for the evidence."""
     locate: Callable[[int], str] = _row_number
     """Where a row, counted from 0, is in the source."""
+    untyped: frozenset[str] = frozenset()
+    """Columns whose source has no types, so that numbers and labels alike arrive as text."""

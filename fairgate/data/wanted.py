@@ -17,11 +17,16 @@ def policy_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:
     for key, column in (("weight", policy.weight), ("exposure", policy.exposure)):
         if column:
             yield Wanted(column, place(key), is_number=True)
-    for name, attribute in policy.protected.items():
-        is_number = bool(attribute.bands) or attribute.kind == "quantity"
-        yield Wanted(policy.column_of(name), place("protected", name, "column"), is_number)
+    yield from protected_columns(loaded)
     for check in loaded.checks:
         for column in check.spec.where or ():
             yield Wanted(column, place("checks", check.id, "where", column))
         for column in check.options.columns():
             yield Wanted(column, place("checks", check.id))
+
+
+def protected_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:
+    policy, place = loaded.policy, loaded.document.place
+    for name, attribute in policy.protected.items():
+        is_number = bool(attribute.bands) or attribute.kind == "quantity"
+        yield Wanted(policy.column_of(name), place("protected", name, "column"), is_number)

@@ -1,1 +1,10 @@
-"""The great_expectations plugin."""
+"""Runs the Great Expectations suite that a policy names as `data.expectations`."""
+
+from fairgate.extensions import ContractFormat, deferred
+from fairgate.hookspecs import hookimpl
+
+
+@hookimpl
+def fairgate_contract_formats() -> list[ContractFormat]:
+    load = deferred(f"{__name__}.suite:Suite")
+    return [ContractFormat(name="great_expectations", key="expectations", load=load)]

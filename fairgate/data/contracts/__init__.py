@@ -1,0 +1,1 @@
+"""Data contracts: rules about the data, each file of which becomes a check."""

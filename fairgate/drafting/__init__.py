@@ -1,0 +1,1 @@
+"""Drafts a policy from the columns of a file, for `fairgate init`."""
