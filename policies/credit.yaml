@@ -38,3 +38,12 @@ checks:
     pairs: true
     min: 0.6
     maps_to: [eu-ai-act/annex-iv-3, eu-ai-act/art-13-3-b]
+
+  sufficiency:
+    metric: sufficiency_ratio
+    pairs: true
+    min: 0.8
+    report_only: >-
+      It takes more defaults than most books hold, and a model that may not see an attribute
+      cannot always correct for it.
+    maps_to: [equality-act/s-23-1]

@@ -72,4 +72,4 @@ def _table(checks: list[CheckResult]) -> Iterator[str]:
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+        yield from wrap("  ".join(map(str.ljust, row, widths)), "  ", " " * (widths[0] + 4))
