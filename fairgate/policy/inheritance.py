@@ -62,6 +62,31 @@ class Inheritance:
         limits = check.model_dump(include=set(Limits.model_fields))
         return Terms(**limits, by=by or None, confidence=holder.statistics.confidence)
 
+    def without_idle_checks(self, policy: Policy, document: Document) -> Policy:
+        """A baseline shares the attributes out among its checks, and some may get none.
+
+        They are set aside on the record, unless that would leave no groups gated at all.
+        """
+        groupings = {
+            name: groupings_of(check, self._metrics[check.metric], list(policy.protected))
+            for name, check in policy.checks.items()
+            if check.metric in self._metrics
+        }
+        gated = (by for name, by in groupings.items() if not policy.checks[name].report_only)
+        if policy.is_standard or not any(map(any, gated)):
+            return policy
+        idle = {
+            name: "No attribute of this policy falls under it."
+            for name, by in groupings.items()
+            if not by and self._is_shared_out(name, policy, document)
+        }
+        checks = {name: check for name, check in policy.checks.items() if name not in idle}
+        return policy.model_copy(update={"checks": checks, "declined": policy.declined | idle})
+
+    def _is_shared_out(self, name: str, policy: Policy, document: Document) -> bool:
+        keys = [key for key in ("without", "involving") if getattr(policy.checks[name], key)]
+        return all(document.file(("checks", name, key)) in self._baselines for key in keys)
+
     def departures(self, policy: Policy) -> list[str]:
         """How a baseline was loosened. Declined checks have a record of their own."""
         declined = {("checks", name) for name in policy.declined}

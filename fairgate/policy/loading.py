@@ -60,13 +60,13 @@ def load_policy(
     layers = LayerReader(path, text)
     document, inheritance = merged(layers.top), Inheritance(layers.top, metrics)
     policy, problems, broken = validate_policy(document.content)
-    policy = inheritance.with_inherited_terms(policy)
+    refusals = [] if broken else inheritance.refusals(policy)
+    policy = inheritance.with_inherited_terms(inheritance.without_idle_checks(policy, document))
     checks, check_problems = bind_checks(policy, metrics)
     checks, waiver_problems = bind_waivers(policy, checks, as_of)
     attested, document_problems = read_attestations(policy, path.parent, as_of)
     further = [*document.problems, *inconsistencies(policy), *check_problems, *waiver_problems]
-    further += [*clause_problems(policy), *document_problems]
-    further += [] if broken else inheritance.refusals(policy)
+    further += [*clause_problems(policy), *document_problems, *refusals]
     problems += [problem for problem in further if not _is_echo(problem, broken)]
     problems = [inheritance.explained(problem, document) for problem in problems]
     misread = [line for each in layers.documents[1:] for line in each.describe(each.problems)]

@@ -18,6 +18,8 @@ _HEADLINES = {
 
 
 def headline(evidence: Evidence) -> str:
+    if evidence.verdict is Verdict.PASS and any(each.verdict.blocks for each in evidence.checks):
+        return "the checks that gate are within tolerance, but a report-only one is not shown to be"
     return _HEADLINES[evidence.verdict]
 
 
