@@ -66,10 +66,10 @@ def _blocked_on(
     terms: Terms, check: BoundCheck, measured: Measured, statistics: Statistics
 ) -> list[Finding]:
     tolerance = Tolerance.of(terms, check.metric.parity)
-    wanted = [set(by) for by in terms.by or ()]
+    wanted = [set(by) for by in terms.by or [[]]]
     judged, *_ = _judge(
         replace(check, tolerance=tolerance),
-        [each for each in measured if not wanted or set(each[0].by) in wanted],
+        [each for by, each in zip(check.groupings, measured, strict=True) if set(by) in wanted],
         statistics.model_copy(update={"confidence": terms.confidence}),
     )
     return [

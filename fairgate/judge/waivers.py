@@ -51,4 +51,5 @@ def _covers(waiver: Waiver, finding: Finding) -> bool:
 
 def _is_met(waiver: BoundWaiver, finding: Finding) -> bool:
     """What is undefined meets no tolerance."""
-    return all(value is not None and waiver.tolerance.holds(value) for value in finding.estimates)
+    values = [*finding.estimates, *(finding.interval if waiver.on_interval else ())]
+    return all(value is not None and waiver.tolerance.holds(value) for value in values)

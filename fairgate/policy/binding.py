@@ -22,6 +22,8 @@ class BoundWaiver:
     spec: Waiver
     tolerance: Tolerance
     in_force: bool
+    on_interval: bool
+    """Whether the whole interval must meet the tolerance, and not only the estimate."""
 
 
 @dataclass(frozen=True)

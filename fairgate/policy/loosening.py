@@ -95,7 +95,8 @@ def _inputs(old: Policy, new: Policy) -> Iterator[Problem]:
     if old.model and new.model and new.model.max_unseen > old.model.max_unseen:
         yield from _of("model", ("model",), changes(old.model, new.model, "max_unseen"))
     for key in ("contract", "expectations"):
-        if (rules := getattr(old.data, key, None)) and rules != getattr(new.data, key, None):
+        before, after = (each.data and getattr(each.data, key) for each in (old, new))
+        if before and before != after:
             yield Problem(("data", key), f"data: `{key}` is replaced or removed.")
 
 

@@ -12,6 +12,8 @@ from fairgate.policy.schema import Policy
 from fairgate.policy.tolerance import Tolerance, tolerance_mistakes
 
 _LIMITS = ("min", "max", "within")
+# Their one finding names the worst group, and only its interval speaks for the others.
+_SEARCHES = ("worst_subgroup",)
 
 
 def bind_waivers(
@@ -25,7 +27,10 @@ def bind_waivers(
             mistakes.append(("check", message))
         elif check := by_id.get(waiver.check):
             mistakes += [*_misfits(waiver, check), *_misplaced(waiver, check, policy)]
-            bound = BoundWaiver(waiver, _tolerance(waiver, check), waiver.holds_on(as_of))
+            is_search = check.metric.name in _SEARCHES
+            bound = BoundWaiver(
+                waiver, _tolerance(waiver, check), waiver.holds_on(as_of), is_search
+            )
             by_id[check.id] = replace(check, waivers=(*check.waivers, bound))
         causes = (("checks", waiver.check),)
         problems += [Problem(("waivers", index, key), text, causes) for key, text in mistakes]
@@ -63,6 +68,9 @@ def _misfits(waiver: Waiver, check: BoundCheck) -> Iterator[tuple[str, str]]:
 
 
 def _misplaced(waiver: Waiver, check: BoundCheck, policy: Policy) -> Iterator[tuple[str, str]]:
+    if waiver.by and check.metric.name in _SEARCHES:
+        yield "by", "a waiver for one subgroup would hide the next worst. Remove `by` and `group`."
+        return
     if waiver.group and len(waiver.group) != len(waiver.by or ()):
         yield "group", "`group` takes one label for each attribute in the waiver's `by`."
     known = [sorted(by) for by in check.groupings]

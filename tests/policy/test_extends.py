@@ -10,7 +10,7 @@ from fairgate.registry import installed
 from tests.books import approvals, write_gate
 
 STANDARD = """fairgate: 1
-name: retail
+data: {contract: contract.yaml}
 owner: Head of Model Risk
 outcome: {column: default, favourable: 0}
 score: {column: pd, higher_is: worse}
@@ -98,6 +98,7 @@ def mistakes(load):
         ("outcome: {column: default, favourable: 1}", "`outcome` changes"),
         ("score: {column: other, higher_is: worse}", "`score` changes"),
         ("decision: {favourable_if: score < 0.99}", "`decision` changes"),
+        ("data: {contract: lax.yaml}", "`contract` is replaced"),
         ("weight: chosen_to_pass", "`weight` changes"),
         ("waiver_rules: {max_months: 12}", "`max_months` changes"),
         ("waiver_rules: {approvers: [CRO, The modeller]}", "`approvers` changes"),

@@ -82,6 +82,17 @@ def test_an_undefined_value_is_never_waived():
     assert result.verdict == "inconclusive"
 
 
+def test_a_waiver_on_a_search_must_hold_for_every_subgroup():
+    book = approvals({"male": (2400, 4000), "female": (1200, 4000), "other": (1300, 4000)})
+    search = {"metric": "worst_subgroup", "of": "disparate_impact_ratio", "min": 0.8}
+    with pytest.raises(fairgate.PolicyError, match="would hide the next worst"):
+        waived(book, search)
+    wide = waived(book, search, by=None, group=None, min=0.3)
+    (worst,) = wide.checks[0].findings
+    narrow = waived(book, search, by=None, group=None, min=(worst.low + worst.value) / 2)
+    assert (wide.verdict, narrow.verdict) == ("waived", "fail")
+
+
 def test_each_part_of_a_metric_must_meet_the_waiver():
     good = approvals({"male": (500, 1000), "female": (200, 1000)}).assign(default=0)
     bad = approvals({"male": (300, 1000), "female": (500, 1000)}).assign(default=1)
