@@ -33,7 +33,7 @@ class GroupingJudge:
         self, check: BoundCheck, groups: Groups, measurement: Measurement, statistics: Statistics
     ) -> None:
         self._check, self._groups, self._statistics = check, groups, statistics
-        self._obstacle = measurement.obstacle
+        self._obstacle, self._hint = measurement.obstacle, measurement.when_too_small
         self._names_groups = bool(groups.by) and check.metric.scope is not Scope.GROUPING
         self.comparisons = 0
         self._readings: dict[int, list[Reading]] = {}
@@ -66,7 +66,8 @@ class GroupingJudge:
                     f"{FEWEST_PUBLISHED_ROWS} rows here. Name a larger group, or none."
                 )
             )
-        return Judged(findings, self._too_much_unassessed(rulings))
+        gap = self._too_much_unassessed(rulings)
+        return Judged(findings, gap and f"{gap} {self._hint}".strip())
 
     @property
     def _has_references(self) -> bool:

@@ -7,9 +7,10 @@ import numpy as np
 from fairgate.arrays import Bools, Floats
 from fairgate.errors import DataError
 from fairgate.metrics.catalogue.pricing import CalibrationOptions
-from fairgate.metrics.claims import Claims, Total, claims
+from fairgate.metrics.claims import Claims, OfClaims, claims
 from fairgate.metrics.curves import Curve, curves
 from fairgate.metrics.estimates import Interval, Levels, Measurement
+from fairgate.metrics.totals import Total
 from fairgate.summaries.strata import Strata
 from fairgate.summaries.summaries import Summaries
 
@@ -18,11 +19,10 @@ def calibration_ratio(summaries: Summaries, options: CalibrationOptions) -> Meas
     book = summaries.shared(claims)
     require_forecast(summaries, book.strata, "calibration_ratio")
     overall = _Calibration(book, book.every_stratum, options.absolute, summaries.shared(curves))
-    bands = book.bands(options.bands or 1, f"band {{}} of {options.bands} of the score")
-    return Measurement(
-        [overall],
-        bands={name: _Calibration(book, each, options.absolute) for name, each in bands.items()},
-        obstacle=book.obstacle,
+    count = options.bands or 1
+    bands = book.bands([f"band {at + 1} of {count} of the score" for at in range(count)])
+    return book.measurement(
+        overall, {name: _Calibration(book, each, options.absolute) for name, each in bands.items()}
     )
 
 
@@ -35,26 +35,18 @@ def require_forecast(summaries: Summaries, strata: Strata, metric: str) -> None:
         )
 
 
-class _Calibration(Levels):
+class _Calibration(OfClaims, Levels):
     def __init__(
         self, book: Claims, strata: Bools, absolute: bool, curves: list[Curve] | None = None
     ) -> None:
-        self._book, self._strata, self._absolute, self._curves = book, strata, absolute, curves
-        self.rows, self._terms = book.rows(strata), book.terms(strata)
+        super().__init__(book, strata)
+        self._absolute, self._curves = absolute, curves
         exposure = book.cells.exposure @ strata
         mean_score = np.nan_to_num(book.cells.score @ strata / exposure)
         self._expected = exposure * book.strata.forecast(mean_score)
         self._actual, self._rest = book.total(self._terms), book.total(_of_the_rest(self._terms))
         self._raw = self._actual.value / self._expected
         self._whole = self._actual.value.sum() / self._expected.sum()
-
-    @property
-    def support(self) -> Floats:
-        return self._book.support(self._strata)
-
-    @property
-    def publishable(self) -> Bools:
-        return self._book.publishable(self._strata)
 
     def interval(self, z: float) -> Interval:
         return self._ratio(self._actual, self._rest, z)

@@ -1,13 +1,14 @@
-"""Totals of claims, with intervals that hold for few claims and for heavy-tailed amounts."""
+"""Sums of claims over strata of the score, with variances that allow for heavy-tailed amounts."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from fairgate.arrays import Bools, Floats
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
-from fairgate.metrics.estimates import Interval
-from fairgate.metrics.gaps import RATIO, Side, compare
+from fairgate.metrics.estimates import Comparison, Estimates, Levels, Measurement
+from fairgate.metrics.totals import Total
 from fairgate.policy.roles import Outcome
 from fairgate.summaries.experience import Experience, experience
 from fairgate.summaries.strata import Strata, score_strata
@@ -16,34 +17,24 @@ from fairgate.summaries.summaries import Summaries
 DECILES = 10
 # A decile's mean claim is drawn towards the book's, as if by this many more claims.
 _BORROWED_CLAIMS = 200
+_HEAVY_TAIL = 3
 
 
-class Total(NamedTuple):
-    """Sums of outcomes. Arrays of one shape."""
+class _Terms(NamedTuple):
+    """Each is indexed by group and stratum. The first five are amounts, and the rest variances."""
 
     value: Floats
     least: Floats
     most: Floats
-    """`least` and `most` are the sum if the unobserved rows had no claims, or all had."""
-    dispersion: Floats
-    """Variance over mean: 1 for a Poisson count."""
-
-    def interval(self, z: float) -> Interval:
-        if z == 0:
-            return Interval(self.value, self.least, self.most)
-        low = np.fmin(np.fmax(self._limit(self.least, -z), 0), self.least)
-        return Interval(self.value, low, self._limit(self.most + self.dispersion, z))
-
-    def over(self, other: "Total", z: float) -> Interval:
-        """The ratio to a total of other rows."""
-        first, second = (Side(each.interval(z), each.interval(0)) for each in (self, other))
-        return compare(first, second, RATIO)
-
-    def _limit(self, total: Floats, z: float) -> Floats:
-        """Byar's Poisson limit, for the count that would be as precise as this total."""
-        count = total / self.dispersion
-        limit: Floats = count * (1 - 1 / (9 * count) + z / (3 * np.sqrt(count))) ** 3
-        return limit * self.dispersion
+    if_typical: Floats
+    """The amount if each claim were of the book's mean size."""
+    at_parity: Floats
+    own_variance: Floats
+    """The sandwich estimate."""
+    pooled_variance: Floats
+    """If the score explained as much of these outcomes as it does of the book's."""
+    variance_if_typical: Floats
+    variance_at_parity: Floats
 
 
 class Claims:
@@ -67,27 +58,35 @@ class Claims:
         unexplained = _share(self._pooled(residual), self._pooled(cells.outcome_squares))
         largest = outcome.cap or (size.max() * self.tail if self.is_amount else 1)
         unknown = largest * cells.unobserved_weight
-        self._terms = np.array(
-            [
-                cells.outcome + np.minimum(fitted * cells.unobserved_base, unknown),
-                cells.outcome,
-                cells.outcome + unknown,
-                size * cells.claim_weight,
-                cells.base * rate,
-                residual,
-                unexplained * cells.outcome_squares,
-                unexplained * self.tail * size**2 * cells.claim_weight_squares,
-                unexplained * self.tail * size * cells.base * rate * self._typical_weight(),
-            ]
+        dispersion = unexplained * self.tail * size
+        terms = _Terms(
+            value=cells.outcome + np.minimum(fitted * cells.unobserved_base, unknown),
+            least=cells.outcome,
+            most=cells.outcome + unknown,
+            if_typical=size * cells.claim_weight,
+            at_parity=cells.base * rate,
+            own_variance=residual,
+            pooled_variance=unexplained * cells.outcome_squares,
+            variance_if_typical=dispersion * size * cells.claim_weight_squares,
+            variance_at_parity=dispersion * cells.base * rate * self._typical_weight(),
         )
+        self._terms = np.array(terms)
         frequency = _share(self._pooled(cells.claims), self._pooled(observed_base))
-        self._expected_claims = cells.base * frequency
-        self.obstacle = None
-        if self.is_amount and not outcome.cap and cells.unobserved.any():
-            self.obstacle = (
+        self.expected_claims = cells.base * frequency
+        self._is_uncapped = self.is_amount and not outcome.cap
+
+    def measurement(
+        self, overall: Levels | Comparison, bands: Mapping[str, Levels | Comparison]
+    ) -> Measurement:
+        obstacle, hint = None, ""
+        if self._is_uncapped and self.cells.unobserved.any():
+            obstacle = (
                 "Some amounts are unobserved, and could be of any size. Bound them with "
                 "`outcome: {cap: ...}`, or limit the check with `where`."
             )
+        if self._is_uncapped and self.tail > _HEAVY_TAIL:
+            hint = "A few large claims make much of the noise: `outcome: {cap: ...}` would cut it."
+        return Measurement([overall], bands, obstacle, when_too_small=hint)
 
     def terms(self, strata: Bools) -> Floats:
         """What `total` adds up, indexed by term, group and chosen stratum."""
@@ -100,37 +99,35 @@ class Claims:
         Few claims often miss the long tail and so look too precise. The variance is therefore
         never less than if the claims varied in size as much as the whole book's do.
         """
-        value, least, most, if_typical, at_parity = (terms[:5] * share).sum(axis=-1)
-        own, pooled, borrowed, variance_at_parity = (terms[5:] * share**2).sum(axis=-1)
-        variance = np.maximum(np.maximum(own, pooled), borrowed * (least / if_typical) ** 2)
-        dispersion = np.fmax(_share(variance, least), variance_at_parity / at_parity)
+        sums = _summed(terms, share)
+        borrowed = sums.variance_if_typical * _share(sums.least, sums.if_typical) ** 2
+        variance = np.max([sums.own_variance, sums.pooled_variance, borrowed], axis=0)
+        at_parity = sums.variance_at_parity / sums.at_parity
+        dispersion = np.fmax(_share(variance, sums.least), at_parity)
         # Outcomes that the score foretells exactly leave no variance to divide by.
-        return Total(value, least, most, np.maximum(dispersion, 1e-12 * value))
+        return Total(sums.value, sums.least, sums.most, np.maximum(dispersion, 1e-12 * sums.value))
 
     @staticmethod
     def total_at_parity(terms: Floats) -> Total:
         """As `total` would be if every group were like the rest at each score."""
-        value, variance = terms[[4, 8]].sum(axis=-1)
+        sums = _summed(terms, 1)
+        value, variance = sums.at_parity, sums.variance_at_parity
         return Total(value, value, value, np.maximum(variance / value, 1e-12 * value))
 
     def rows(self, strata: Bools) -> Floats:
         rows: Floats = (self.cells.rows - self.cells.unobserved) @ strata
         return rows
 
-    def support(self, strata: Bools) -> Floats:
-        """The claims to expect at those scores. A group with far fewer is not thereby small."""
-        return np.asarray(np.minimum(self.rows(strata), self._expected_claims @ strata))
-
     def publishable(self, strata: Bools) -> Bools:
         counts = self.cells.claims @ strata if self.is_amount else self.rows(strata)
         return np.asarray(counts >= FEWEST_PUBLISHED_ROWS)
 
-    def bands(self, count: int, name: str) -> dict[str, Bools]:
-        """The strata of each band that is neither empty nor the whole range."""
-        band_of, rows = self.strata.bands(count), self.cells.rows.sum(axis=0)
+    def bands(self, names: list[str]) -> dict[str, Bools]:
+        """The strata of each equal band that is neither empty nor the whole range."""
+        band_of, rows = self.strata.bands(len(names)), self.cells.rows.sum(axis=0)
         return {
-            name.format(band + 1): band_of == band
-            for band in range(count)
+            name: band_of == band
+            for band, name in enumerate(names)
             if 0 < rows @ (band_of == band) < rows.sum()
         }
 
@@ -155,11 +152,33 @@ class Claims:
         return np.asarray(np.where(np.isnan(own), squares.sum() / weight.sum(), own))
 
 
+class OfClaims(Estimates):
+    """Estimates that rest on the claims in some strata."""
+
+    def __init__(self, book: Claims, strata: Bools) -> None:
+        self._book, self._strata, self._terms = book, strata, book.terms(strata)
+        self.rows = book.rows(strata)
+
+    @property
+    def support(self) -> Floats:
+        """The claims to expect at those scores. A group with far fewer is not thereby small."""
+        return np.asarray(np.minimum(self.rows, self._book.expected_claims @ self._strata))
+
+    @property
+    def publishable(self) -> Bools:
+        return self._book.publishable(self._strata)
+
+
 def claims(summaries: Summaries) -> Claims:
     """Use it through `summaries.shared`."""
     assert summaries.policy.outcome
     strata = summaries.shared(score_strata)
     return Claims(summaries.shared(experience), strata, summaries.policy.outcome)
+
+
+def _summed(terms: Floats, share: Floats | float) -> _Terms:
+    amounts, variances = np.split(terms, [_Terms._fields.index("own_variance")])
+    return _Terms(*(amounts * share).sum(axis=-1), *(variances * share**2).sum(axis=-1))
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

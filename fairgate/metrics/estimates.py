@@ -108,3 +108,5 @@ class Measurement:
     """Why nothing can be concluded from this grouping, whatever the figures are."""
     groups: Groups | None = None
     """Whom the estimates are of, if not the grouping's own groups."""
+    when_too_small: str = ""
+    """What else would help, if so many groups are too small that the check is inconclusive."""

@@ -5,14 +5,15 @@ score equals the risk, so a loading on the price is no breach.
 """
 
 from math import erfc, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fairgate.arrays import Bools, Floats, Ints
-from fairgate.metrics.claims import DECILES, Claims, Total, claims
+from fairgate.metrics.claims import DECILES, Claims, OfClaims, claims
 from fairgate.metrics.curves import Curve, curves
 from fairgate.metrics.estimates import Comparison, Interval, Measurement
+from fairgate.metrics.totals import Total
 from fairgate.summaries.summaries import Summaries
 
 # A group's rows are matched where the reference is at least a twentieth as dense.
@@ -23,37 +24,37 @@ _MOST_IMBALANCE = 0.05
 
 def sufficiency_ratio(summaries: Summaries, _: Any) -> Measurement:
     book = summaries.shared(claims)
-    bands = book.bands(DECILES, "decile {} of the score")
-    halves = zip(("lower", "upper"), book.bands(2, "{}").values(), strict=False)
-    bands = {f"{name} half of the score": strata for name, strata in halves} | bands
-    return Measurement(
-        [_Overall(book, summaries.shared(curves))],
-        bands={name: _Sufficiency(book, strata) for name, strata in bands.items()},
-        obstacle=book.obstacle,
+    bands = book.bands(["lower half of the score", "upper half of the score"])
+    bands |= book.bands([f"decile {at + 1} of the score" for at in range(DECILES)])
+    return book.measurement(
+        _Overall(book, summaries.shared(curves)),
+        {name: _Sufficiency(book, strata) for name, strata in bands.items()},
     )
 
 
-class _Sufficiency(Comparison):
+class _Match(NamedTuple):
+    """Every group against one reference."""
+
+    own: Total
+    other: Total
+    overlap: Floats
+    """The share of the group's exposure at scores that the reference has too."""
+    imbalance: Floats
+    """The gap in score that is left inside the strata, on a log scale."""
+
+
+class _Sufficiency(OfClaims, Comparison):
     """In each stratum, either side's outcomes count by the other side's share of the base."""
 
     parity = 1
 
     def __init__(self, book: Claims, strata: Bools) -> None:
-        self._book, self._strata, self._terms = book, strata, book.terms(strata)
-        self.rows = book.rows(strata)
+        super().__init__(book, strata)
         self._base, exposure = book.cells.base[:, strata], book.cells.exposure[:, strata]
         self._log_trend = np.nan_to_num(np.log(self._base / exposure))
         self._density = np.nan_to_num(exposure / exposure.sum(axis=1, keepdims=True))
         self._columns: dict[tuple[int, float], Floats] = {}
-        self._matched: dict[int, tuple[Total, Total, Floats, Floats]] = {}
-
-    @property
-    def support(self) -> Floats:
-        return self._book.support(self._strata)
-
-    @property
-    def publishable(self) -> Bools:
-        return self._book.publishable(self._strata)
+        self._matched: dict[int, _Match] = {}
 
     def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
         if group.size < reference.size and not self._matched.keys() >= set(reference.flat):
@@ -73,7 +74,7 @@ class _Sufficiency(Comparison):
     def differs(self, group: Ints, reference: Ints, z: float) -> bool:
         """Where scores differ inside the strata, the gap must be too wide for that to explain."""
         _, low, high = self.interval(group, reference, z)
-        allowance = np.exp(self._against(int(reference))[3][group])
+        allowance = np.exp(self._against(int(reference)).imbalance[group])
         return bool(low > allowance or high < 1 / allowance)
 
     def describe(self, group: int, reference: int) -> str:
@@ -110,15 +111,14 @@ class _Sufficiency(Comparison):
             self._columns[reference, z] = np.array(own.over(other, z))
         return self._columns[reference, z]
 
-    def _against(self, reference: int) -> tuple[Total, Total, Floats, Floats]:
-        """For every group: both sides' totals, the overlap, and the log gap in score left over."""
+    def _against(self, reference: int) -> _Match:
         if reference not in self._matched:
             both = self._base + self._base[reference]
             own_share = np.nan_to_num(self._base / both)
             other_share = np.nan_to_num(self._base[reference] / both)
             weight = self._base * other_share
             gaps = np.where(weight > 0, self._log_trend - self._log_trend[reference], 0)
-            self._matched[reference] = (
+            self._matched[reference] = _Match(
                 self._book.total(self._terms, other_share),
                 self._book.total(self._terms[:, [reference]], own_share),
                 np.minimum(self._density, _THINNEST_MATCH * self._density[reference]).sum(axis=1),

@@ -143,6 +143,12 @@ def test_a_cap_limits_each_amount(book):
     assert capped.checks[0].findings == by_hand.checks[0].findings
 
 
+def test_a_book_blurred_by_large_claims_is_told_of_the_cap(book):
+    book.loc[book.claims.idxmax(), "cost"] = 1e6
+    assert "`outcome: {cap: ...}`" in priced(book, outcome={"column": "cost"}).checks[0].reason
+    assert priced(book, outcome={"column": "cost", "cap": 2000}).verdict == "pass"
+
+
 def test_a_segment_is_cut_into_deciles_of_its_own(book):
     book["price"] *= np.where(book.region == "e", 5, 1)
     segment = priced(book, SUFFICIENCY | {"where": {"region": ["e"]}})
