@@ -8,8 +8,8 @@ from fairgate.policy.loading import LoadedPolicy
 
 _CLEARLY_Z = 3.3
 _FEWEST_ROWS = 30
-# Exposures that differ by less than about 15% cannot tell a total from a rate.
-_LEAST_LOG_SPREAD = 0.15
+# Only exposures that are a fifth or more from the usual one can tell a total from a rate.
+_LEAST_LOG_GAP = 0.2
 _MISTAKES = {
     "rate": "grows in step with the exposure, as a total for the row does. Write `basis: total`.",
     "total": (
@@ -46,10 +46,10 @@ def _slope(values: Floats, exposure: Floats) -> tuple[float, float]:
     is_positive = (values > 0) & (exposure > 0)
     rows = slice(None) if is_positive.all() else is_positive
     y, x = np.log(values[rows]), np.log(exposure[rows])
-    if len(x) < _FEWEST_ROWS or x.std() < _LEAST_LOG_SPREAD:
+    x -= x.sum() / max(len(x), 1)
+    if np.count_nonzero(np.abs(x) > _LEAST_LOG_GAP) < _FEWEST_ROWS:
         return -np.inf, np.inf
     y -= y.mean()
-    x -= x.mean()
     spread = x @ x
     slope = y @ x / spread
     reach = _CLEARLY_Z * np.sqrt(max(y @ y / spread - slope**2, 0) / (len(x) - 2))

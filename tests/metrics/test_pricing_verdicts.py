@@ -137,6 +137,12 @@ def test_a_total_gives_the_findings_of_its_rate(book):
     assert overall(as_total, "female").value == pytest.approx(overall(priced(book), "female").value)
 
 
+def test_a_wrong_basis_is_caught_when_few_policies_are_short(book):
+    book["years"] = np.where(book.index < 400, 0.5, 1)
+    with pytest.raises(DataError, match="Write `basis: total`"):
+        priced(book.assign(price=book.price * book.years))
+
+
 def test_a_cap_limits_each_amount(book):
     capped = priced(book, outcome={"column": "cost", "cap": 500})
     by_hand = priced(book.assign(claims=book.cost.clip(upper=500)))
