@@ -133,17 +133,26 @@ def test_a_grid_keeps_the_exact_value_within_its_bound():
     assert "rounding" in found.reason
 
 
+def test_labels_by_years_of_age_are_exact_however_many_combinations_they_make():
+    book = priced_book(rows=2800).assign(region=lambda book: "r" + (book.index % 60).astype(str))
+    assert len(book.drop_duplicates(*EVERYTHING)) > 2000
+    found = measure(book, "ccdcov")
+    assert found.details["rounding_bound"] == 0
+    assert found.value == pytest.approx(expected(book, points(book, *EVERYTHING)), rel=1e-9)
+
+
 def test_too_many_combinations_of_labels_are_refused():
     book = priced_book(rows=2500).assign(region=lambda book: "r" + book.index.astype(str))
     with pytest.raises(DataError, match="over 2,000 combinations"):
         measure(book, "ccdcov")
 
 
-def test_an_extreme_number_cannot_hide_dependence():
+@pytest.mark.parametrize("unknown", [1, 600])
+def test_extreme_numbers_cannot_hide_dependence(unknown):
     book = priced_book(rows=20_000, surcharge=0)
     book["price"] += 0.3 * (book.age < 35)
     assert measure(book, "distance_correlation").verdict == "fail"
-    book.loc[0, "age"] = 999
+    book.loc[: unknown - 1, "age"] = 999
     found = measure(book, "distance_correlation")
     assert (found.verdict, found.high < 0.1) == ("inconclusive", True)
     assert "extreme values of age" in found.reason

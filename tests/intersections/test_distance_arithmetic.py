@@ -14,6 +14,7 @@ from fairgate.metrics.dependence.covariance import (
     jackknifed_covariance,
     jackknifed_variance,
 )
+from fairgate.metrics.dependence.mixed import Mixed
 from fairgate.metrics.dependence.spaces import Line, Table
 from tests.dependent_books import by_definition
 
@@ -30,12 +31,22 @@ def line(random, rows, count):
     return Line(numbers), np.abs(numbers[:, None] - numbers)
 
 
-kinds = st.sampled_from([table, line])
+def mixed(random, rows, count):
+    labels, places = np.array([[0, 0], [0, 1], [1, 0], [2, 1]]), random.random((count, 1))
+    kinds, cells = random.permutation(rows) % 4, random.integers(count, size=rows)
+    distances = np.sqrt(np.add.outer([2, 1, 0], cdist(places, places) ** 2))
+    mismatches = 2 * cdist(labels[kinds], labels[kinds], "hamming")
+    matrix = np.sqrt(mismatches + cdist(places[cells], places[cells]) ** 2)
+    return Mixed(kinds, labels, cells, distances), matrix
+
+
+kinds = st.sampled_from([table, line, mixed])
 
 
 @given(seeds, kinds, kinds, st.integers(5, 200), st.integers(1, 90), st.integers(7, 300))
 def test_covariance_is_exact_whatever_the_ties_and_chunks(seed, one, other, rows, count, chunk):
     random = np.random.default_rng(seed)
+    one = line if mixed in (one, other) else one
     (first, a), (second, b) = one(random, rows, 12), other(random, rows, count)
     with patch.object(spaces, "_CHUNK_ROWS", chunk):
         assert covariance(first, second) == pytest.approx(by_definition(a, b), abs=1e-12)

@@ -20,6 +20,7 @@ class Jackknifed(NamedTuple):
 
 
 def covariance(first: Space, second: Space) -> float:
+    """Between two tables, or between a line and any space."""
     if isinstance(first, Table) and isinstance(second, Table):
         shape = len(first.distances), len(second.distances)
         cells = np.ravel_multi_index((first.cells, second.cells), shape)
@@ -27,6 +28,7 @@ def covariance(first: Space, second: Space) -> float:
         products = np.vdot(first.distances @ counts, counts @ second.distances)
         return _whole(float(products), first, second)
     if not isinstance(first, Line):
+        assert isinstance(second, Line)
         return covariance(second, first)
     if first.order is not None:
         return covariance(first.reordered(first.order), second.reordered(first.order))

@@ -128,7 +128,10 @@ class _Distance(Levels):
     def describe(self, group: int) -> str:
         if not self._found.rounding:
             return ""
-        return f"the interval allows for rounding numbers to {MOST_CELLS:,} combinations"
+        return (
+            f"the numbers make over {MOST_CELLS:,} combinations, so the interval allows for "
+            "rounding them (coarser numbers, or one at a time, would be exact)"
+        )
 
     def doubt(self, group: int) -> str | None:
         return self._found.doubt

@@ -4,6 +4,7 @@ Different labels are at distance 1. Numbers and ordered labels are scaled to run
 a blank among them is at distance 1 from both ends. Attributes combine as Euclidean.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,13 +12,16 @@ import numpy as np
 from fairgate.arrays import Array, Floats, Ints, code_type
 from fairgate.data.attributes import Protected
 from fairgate.errors import DataError
+from fairgate.metrics.dependence.mixed import Mixed
 from fairgate.metrics.dependence.spaces import Line, Space, Table
 
 MOST_CELLS = 2000
 
+# Each one more doubles the work of `Mixed`.
+_MOST_LABELS_APART = 4
 _BLANK_SQUARED_OFFSET = 0.75
-_USUAL_RANGE = [0.01, 0.99]
-_LEAST_USUAL_SPAN = 0.2
+_USUAL_RANGE = [0.1, 0.9]
+_LEAST_USUAL_SPAN = 0.15
 
 
 @dataclass(frozen=True)
@@ -81,40 +85,71 @@ class Layout:
 
 
 def lay_out(axes: list[Axis]) -> Layout:
-    """Exact for any one number, and for up to MOST_CELLS combinations. Otherwise on a grid."""
+    """Exact for one number alone, and while the numbers make at most MOST_CELLS combinations."""
+    if whole := _Cells.of(axes):
+        return Layout(Table(whole.codes, np.sqrt(whole.squared_distances())), whole.rows)
     first = axes[0]
-    is_one_long_axis = len(axes) == 1 and first.count > MOST_CELLS
-    if is_one_long_axis and first.places is not None and not np.isnan(first.places).any():
+    if len(axes) == 1 and first.places is not None and not np.isnan(first.places).any():
         return Layout(Line(first.places[first.codes]), np.bincount(first.codes))
+    labels = [axis for axis in axes if axis.places is None]
+    if len(labels) > _MOST_LABELS_APART or len(labels) in (0, len(axes)):
+        cells, rounding = _on_a_grid(axes)
+        return Layout(Table(cells.codes, np.sqrt(cells.squared_distances())), cells.rows, rounding)
+    kinds, _ = _on_a_grid(labels)
+    cells, rounding = _on_a_grid([axis for axis in axes if axis.places is not None])
+    mismatches = np.arange(len(labels), -1, -1)
+    distances = np.sqrt(np.add.outer(mismatches, cells.squared_distances()))
+    space = Mixed(kinds.codes, np.column_stack(kinds.members), cells.codes, distances)
+    rows = np.bincount(kinds.codes * len(cells.rows) + cells.codes)
+    return Layout(space, rows[rows > 0], rounding)
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """The combinations of values that occur."""
+
+    axes: Sequence[Axis]
+    codes: Ints
+    """Each row's combination."""
+    rows: Ints
+    members: list[Ints]
+    """For each axis, its code in each combination."""
+
+    @classmethod
+    def of(cls, axes: Sequence[Axis]) -> "_Cells | None":
+        """None if there are too many."""
+        if any(axis.count > MOST_CELLS for axis in axes):
+            return None
+        codes: Ints = np.zeros(len(axes[0].codes), np.intp)
+        members: list[Ints] = []
+        for axis in axes:
+            codes *= axis.count
+            codes += axis.codes
+            rows = np.bincount(codes)
+            if np.count_nonzero(rows) > MOST_CELLS:
+                return None
+            old, new = np.divmod(np.flatnonzero(rows), axis.count)
+            members = [*(each[old] for each in members), new]
+            codes = (np.cumsum(rows > 0) - 1)[codes]
+        return cls(axes, codes, rows[rows > 0], members)
+
+    def squared_distances(self) -> Floats:
+        squares = np.zeros((len(self.rows),) * 2)
+        for axis, codes in zip(self.axes, self.members, strict=True):
+            squares += axis.squared_distances(codes)
+        return squares
+
+
+def _on_a_grid(axes: list[Axis]) -> tuple[_Cells, float]:
+    """The cells of the finest grid that is small enough, and how far it moves the rows."""
     coarse, moves, steps = tuple(axes), (0.0,), MOST_CELLS
-    while not (space := _table(coarse)):
+    while not (cells := _Cells.of(coarse)):
         if steps == 1:
+            names = " by ".join(axis.attribute.name for axis in axes)
             raise DataError(
-                f"{first.attribute.place}: {' by '.join(axis.attribute.name for axis in axes)} "
-                f"makes over {MOST_CELLS:,} combinations of labels, which is the limit. "
-                "Merge labels with `groups`, or intersect fewer attributes."
+                f"{axes[0].attribute.place}: {names} makes over {MOST_CELLS:,} combinations of "
+                "labels, which is the limit. Merge labels with `groups`, or intersect fewer."
             )
         steps = steps * 2 // 3
         coarse, moves = zip(*(axis.rounded(steps) for axis in axes), strict=True)
-    return Layout(space, np.bincount(space.cells), float(np.sqrt(sum(moves))))
-
-
-def _table(axes: tuple[Axis, ...]) -> Table | None:
-    """The distances between the combinations that occur, unless there are too many."""
-    cells: Ints = np.zeros(len(axes[0].codes), np.intp)
-    members: list[Ints] = []
-    for axis in axes:
-        if axis.count > MOST_CELLS:
-            return None
-        cells *= axis.count
-        cells += axis.codes
-        occurs = np.bincount(cells) > 0
-        if np.count_nonzero(occurs) > MOST_CELLS:
-            return None
-        old, new = np.divmod(np.flatnonzero(occurs), axis.count)
-        members = [*(codes[old] for codes in members), new]
-        cells = (np.cumsum(occurs) - 1)[cells]
-    squares = np.zeros((len(members[0]),) * 2)
-    for axis, codes in zip(axes, members, strict=True):
-        squares += axis.squared_distances(codes)
-    return Table(cells, np.sqrt(squares))
+    return cells, float(np.sqrt(sum(moves)))

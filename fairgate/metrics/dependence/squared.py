@@ -28,8 +28,9 @@ class Squared:
         noise = self.null_variance / (2 * self.null_unit)
         unit = max(self.null_unit, self.variance / (4 * (max(self.value, 0) + noise)))
         shift = max(self.null_variance / (4 * unit) - unit / 2, 0)
-        # Dependence that rests on a few rows is skewed, as a small count is (Cornish and Fisher).
-        stretch = (2 * z**2 + 1) / 6 * self.third / max(self.variance, self.null_variance) ** 1.5
+        # Dependence that rests on a few rows is skewed, as a small count is: this is the
+        # stretch of Wilson's interval for one, with half a row for continuity.
+        stretch = (z**2 + 1) / 2 * self.third / max(self.variance, self.null_variance) ** 1.5
         below, above = ((z + max(side * stretch, 0)) * sqrt(unit) for side in (-1, 1))
         low = max(sqrt(max(self.value + shift, 0)) - below, 0) ** 2 - shift
         high = (sqrt(max(self.value + shift + unit, 0)) + above) ** 2 - shift
