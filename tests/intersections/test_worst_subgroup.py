@@ -71,9 +71,16 @@ def test_a_pass_must_hold_for_the_subgroups_that_were_not_picked():
 
 def test_too_much_of_the_book_left_unsearched_does_not_pass():
     book = approvals({"a": (800, 1000), "b": (800, 1000), "c": (10, 150)})
-    assert "too small to search hold 7.0%" in only(gate(book, IMPACT)).reason
+    assert "too small to search hold 7.0%" in gate(book, IMPACT).checks[0].reason
     assert gate(book, IMPACT).verdict == "inconclusive"
     assert gate(book, IMPACT | {"min_rows": 100}).verdict == "fail"
+
+
+def test_a_little_left_unsearched_warns():
+    result = gate(approvals({"a": (1600, 2000), "b": (1600, 2000), "c": (10, 150)}), IMPACT)
+    assert result.verdict == "warn"
+    assert result.checks[0].findings[1].group == ["(too small to search)"]
+    assert "Too small to search: 1 more" in render_html(result)
 
 
 @pytest.mark.parametrize("groups", [{"a": (500, 900)}, {"a": (5, 9), "b": (5, 9)}])

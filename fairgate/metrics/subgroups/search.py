@@ -39,6 +39,8 @@ class Search:
         self._picks = self._first_half()
         self.obstacle: str | None = None
         self.doubt: str | None = None
+        self.passed_over = 0
+        """How many subgroups are too small to search."""
         self._groupings = [each for each in map(self._survey, self._subsets()) if each.pairs]
 
     def worst(self) -> tuple[Pair, Measured] | None:
@@ -74,12 +76,13 @@ class Search:
             order = np.argsort(-self.harm * ends.value, kind="stable")
             for at in order[(shown & np.isfinite(ends.value))[order]]:
                 pair = grouping.pairs[at]
-                figures = {name: end[at] for name, end in ends._asdict().items()}
-                rows = {"rows": int(comparison.rows[group[at]])}
-                worst.setdefault((pair.by, pair.group), pair._asdict() | rows | figures)
+                if (pair.by, pair.group) not in worst:
+                    figures = {name: end[at] for name, end in ends._asdict().items()}
+                    rows = {"rows": int(comparison.rows[group[at]])}
+                    worst[pair.by, pair.group] = pair._asdict() | rows | figures
         ranked = sorted(worst.values(), key=lambda line: -self.harm * line["value"])
         searched = sum(len({pair.group for pair in each.pairs}) for each in self._groupings)
-        return {"searched": searched, "subgroups": ranked[:_LISTED]}
+        return {"searched": searched, "too_small": self.passed_over, "subgroups": ranked[:_LISTED]}
 
     def _intervals(self, part: int, z: float) -> Iterator[tuple[_Grouping, Interval]]:
         for each in self._groupings:
@@ -102,6 +105,7 @@ class Search:
         allowed = self._summaries.policy.statistics.max_unassessed
         searchable = whole.searchable(self._options.min_rows)
         pairs = list(whole.pairs(searchable, allowed, one_way=self._one_way))
+        self.passed_over += int(np.count_nonzero(~searchable))
         self.obstacle = self.obstacle or whole.obstacle
         self.doubt = self.doubt or next(self._doubts(whole, pairs, searchable, allowed), None)
         return _Grouping(whole, pairs)

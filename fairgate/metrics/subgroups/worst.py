@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgate.arrays import Bools, Floats, Ints
+from fairgate.arrays import Array, Bools, Floats, Ints
 from fairgate.metrics.catalogue.intersections import SubgroupOptions
 from fairgate.metrics.estimates import Comparison, Interval, Measurement
 from fairgate.metrics.subgroups.search import Search
@@ -17,6 +17,7 @@ from fairgate.summaries.groups import Groups
 from fairgate.summaries.summaries import Summaries
 
 _WHOLE_BOOK = ("the whole book",)
+_UNSEARCHED = ("(too small to search)",)
 
 
 def worst_subgroup(summaries: Summaries, options: SubgroupOptions) -> Measurement:
@@ -29,7 +30,10 @@ def worst_subgroup(summaries: Summaries, options: SubgroupOptions) -> Measuremen
         everyone = summaries.regrouped((), summaries.segment).groups
         return Measurement([], obstacle=obstacle, groups=everyone)
     labels = [pair.group, pair.reference or _WHOLE_BOOK]
-    rows, weight = half.groups.rows[sides], half.groups.weight[sides]
+    if search.passed_over:
+        # A third group with no rows, which the judge finds unassessed: what is skipped warns.
+        labels, sides = [*labels, _UNSEARCHED], np.append(sides, sides[0])
+    rows, weight = (_of_sides(size, sides) for size in (half.groups.rows, half.groups.weight))
     return Measurement(
         [_Worst(part, sides, search, at) for at, part in enumerate(half.parts)],
         bands={name: _Chosen(band, sides) for name, band in half.bands.items()},
@@ -38,21 +42,27 @@ def worst_subgroup(summaries: Summaries, options: SubgroupOptions) -> Measuremen
     )
 
 
+def _of_sides(by_group: Array, sides: Ints) -> Array:
+    chosen = by_group[sides]
+    chosen[2:] = 0
+    return chosen
+
+
 class _Chosen(Comparison):
     """Two groups of a comparison, as the subgroup and its reference."""
 
     def __init__(self, comparison: Comparison, sides: Ints) -> None:
         self._comparison, self._sides = comparison, sides
-        self.rows, self.parity = comparison.rows[sides], comparison.parity
+        self.rows, self.parity = _of_sides(comparison.rows, sides), comparison.parity
         self.name = comparison.name
 
     @property
     def support(self) -> Floats:
-        return self._comparison.support[self._sides]
+        return _of_sides(self._comparison.support, self._sides)
 
     @property
     def publishable(self) -> Bools:
-        return self._comparison.publishable[self._sides]
+        return _of_sides(self._comparison.publishable, self._sides)
 
     def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
         group, reference = np.broadcast_arrays(self._sides[group], self._sides[reference])
@@ -66,14 +76,14 @@ class _Chosen(Comparison):
         return self._comparison.differs(self._sides[group], self._sides[reference], z)
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
-        return self._comparison.details(*self._sides.tolist())
+        return self._comparison.details(*self._sides[:2].tolist())
 
     def describe(self, group: int, reference: int) -> str:
-        words = self._comparison.describe(*self._sides.tolist())
+        words = self._comparison.describe(*self._sides[:2].tolist())
         return f"in the half of the rows that the search did not see, {words}" if words else ""
 
     def doubt(self, group: int, reference: int) -> str | None:
-        return self._comparison.doubt(*self._sides.tolist())
+        return self._comparison.doubt(*self._sides[:2].tolist())
 
 
 class _Worst(_Chosen):
