@@ -34,6 +34,11 @@ class Protected:
     quantity: Floats | None = None
     """The numbers behind the bands, or the places of ordered labels, with NaN for blanks."""
     left_out: int = 0
+    probabilities: Floats | None = None
+    """Rows by `groups`, each row summing to 1, if the attribute is given as probabilities.
+
+    `codes` then holds only the likeliest group. A guessed label has none: `codes` is the guess.
+    """
 
     @property
     def kept(self) -> Bools:

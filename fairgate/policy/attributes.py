@@ -33,6 +33,9 @@ class Attribute(Section):
         default="group",
         description="Blanks form the group (not stated), or are left out on the record.",
     )
+    permitted_input: Text | None = Field(
+        default=None, description="Why the model may take it as an input: actuarial factor."
+    )
 
     @field_validator("reference")
     @classmethod
