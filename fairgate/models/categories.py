@@ -4,31 +4,45 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairgate.arrays import Bools, Floats
+from fairgate.arrays import Bools, Ints
 from fairgate.data.dataset import Dataset
 from fairgate.errors import ModelError
 from fairgate.labels import label_key
 
+_TRUTH_AS_NUMBER = {"true": "1", "false": "0"}
 
-def level_codes(dataset: Dataset, column: str, levels: Sequence[object]) -> tuple[Floats, Bools]:
-    """Each row's position in `levels`, or NaN, and the rows whose label the model never saw."""
+
+def level_key(level: object) -> str:
+    """As for any label, except that training may have seen a boolean as 1 or 0."""
+    key = label_key(level_text(level))
+    return _TRUTH_AS_NUMBER.get(key, key)
+
+
+def level_text(level: object) -> str:
+    """Some encoders keep None or NaN as the level of a blank."""
+    is_blank = level is None or (isinstance(level, float | np.floating) and np.isnan(level))
+    return "" if is_blank else str(level)
+
+
+def match_levels(dataset: Dataset, column: str, levels: Sequence[object]) -> tuple[Ints, Bools]:
+    """For each distinct value, its position in `levels` or -1, and whether it is new."""
     distinct = dataset.distinct(column)
-    exact = {str(level): code for code, level in enumerate(levels)}
+    exact = {level_text(level): code for code, level in enumerate(levels)}
     alike: dict[str, list[int]] = {}
     for code, level in enumerate(levels):
-        alike.setdefault(label_key(str(level)), []).append(code)
-    codes = np.full(len(distinct.values), np.nan)
+        alike.setdefault(level_key(level), []).append(code)
+    codes = np.full(len(distinct.values), -1)
     unseen = np.zeros(len(distinct.values), dtype=bool)
     for position, text in enumerate(distinct.texts()):
-        matches = [exact[text]] if text in exact else alike.get(label_key(text), [])
+        matches = [exact[text]] if text in exact else alike.get(level_key(text), [])
         if len(matches) > 1 and distinct.counts[position]:
             raise ModelError(
-                f"{dataset.name}: a label in column {column!r} could be any of the model's levels "
-                f"{[levels[code] for code in matches]}. Spell it exactly as in training."
+                f"{dataset.name}: a label in column {column!r} could be any of {len(matches)} of "
+                "the model's levels, which differ only in spelling. Spell it as in training."
             )
-        codes[position] = matches[0] if matches else np.nan
-        unseen[position] = not matches and bool(text.strip())
-    return codes[distinct.positions], unseen[distinct.positions]
+        codes[position] = matches[0] if matches else -1
+        unseen[position] = not matches and bool(text.strip()) and distinct.counts[position] > 0
+    return codes, unseen
 
 
 def count_unseen(dataset: Dataset, unseen: dict[str, Bools], allowed: float) -> dict[str, int]:

@@ -1,24 +1,24 @@
 """LightGBM models. Inputs are matched by name, since the library goes by position."""
 
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import lightgbm
-import numpy as np
 
 from fairgate.arrays import Floats
 from fairgate.data.dataset import Dataset
-from fairgate.data.request import Wanted
-from fairgate.errors import ModelError, suggest
-from fairgate.models.categories import count_unseen, level_codes
+from fairgate.errors import ModelError
+from fairgate.models.failures import refusing_unloadable
+from fairgate.models.inputs import Column, Form, Input, is_quantity
 from fairgate.models.lightgbm_text import parse_model_text
-from fairgate.models.margins import apply_link, offset_columns, read_offset
-from fairgate.models.model import Model, Scores
+from fairgate.models.margins import apply_link, settle_link
+from fairgate.models.model import Model
+from fairgate.models.recognising import name_of
+from fairgate.models.tabular import TabularModel, as_matrix
 from fairgate.policy.model import Link, ModelSpec
-from fairgate.policy.schema import Policy
-from fairgate.progress import step
 
-_BATCH_ROWS = 200_000
 _LINKS: dict[str, Link] = {
     "binary sigmoid:1": "logit",
     "cross_entropy": "logit",
@@ -29,128 +29,62 @@ _LINKS: dict[str, Link] = {
 }
 
 
-def load_lightgbm(source: Path | lightgbm.Booster, spec: ModelSpec) -> Model:
+def load_lightgbm(source: Any, spec: ModelSpec) -> Model:
+    """`source` is a file, a Booster or a scikit-learn estimator."""
+    name = name_of(source)
     if isinstance(source, Path):
-        return LightGBMModel(source.read_bytes(), str(source), spec)
-    return LightGBMModel(source.model_to_string().encode(), "the Booster", spec)
+        return LightGBMModel(source.read_bytes(), name, spec)
+    with refusing_unloadable(name):
+        booster = source if isinstance(source, lightgbm.Booster) else source.booster_
+        classes = list(source.classes_) if isinstance(source, lightgbm.LGBMClassifier) else None
+    return LightGBMModel(booster.model_to_string().encode(), name, spec, classes)
 
 
-class LightGBMModel(Model):
-    def __init__(self, content: bytes, name: str, spec: ModelSpec) -> None:
-        self._name, self._spec = name, spec
-        self.sha256 = sha256(content).hexdigest()
+class LightGBMModel(TabularModel):
+    def __init__(
+        self, content: bytes, name: str, spec: ModelSpec, classes: Sequence[object] | None = None
+    ) -> None:
+        self.sha256, self.classes = sha256(content).hexdigest(), classes
         text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
         self._text = parse_model_text(text, name)
-        try:
+        with refusing_unloadable(name):
             self.booster = lightgbm.Booster(model_str=self._text.loadable)
-        except lightgbm.basic.LightGBMError as error:
-            raise ModelError(f"{name}: LightGBM cannot load it: {error}. Save it again.") from error
-        if (classes := self.booster.num_model_per_iteration()) > 1:
+        if (outputs := self.booster.num_model_per_iteration()) > 1 and not classes:
             raise ModelError(
-                f"{name}: the model has {classes} classes, and a gate needs one score a row. "
+                f"{name}: the model has {outputs} classes, and a gate needs one score a row. "
                 "Put the score that decisions rest on in a column, and name it as `score.column`."
             )
-        self.features = self._feature_names()
-        self._objective = self._text.header.get("objective", "custom")
-        self._link = self._settle_link()
-
-    def columns(self) -> list[Wanted]:
-        inputs = [Wanted(name, "the model", spaces_as_underscores=True) for name in self.features]
-        return inputs + offset_columns(self._spec)
-
-    def score(self, dataset: Dataset, policy: Policy) -> Scores:
-        levels = self._levels(dataset)
-        coded = {name: level_codes(dataset, name, known) for name, known in levels.items()}
-        unseen = {name: rows for name, (_, rows) in coded.items()}
-        scoring = {
-            "objective": self._objective,
-            "link": self._link,
-            "offset": self._spec.offset,
-            "unseen_categories": count_unseen(dataset, unseen, self._spec.max_unseen),
-        }
-        inputs = [coded[n][0] if n in coded else dataset.numbers(n) for n in self.features]
-        offset = read_offset(self._spec, dataset, policy)
-        if offset is None and self._objective != "custom":
-            return Scores(self._predict(inputs, raw=False), scoring)
-        assert self._link
-        margin = self._predict(inputs, raw=True)
-        return Scores(
-            apply_link(self._link, margin if offset is None else margin + offset), scoring
-        )
-
-    def _predict(self, inputs: list[Floats], *, raw: bool) -> Floats:
-        scores = np.empty(len(inputs[0]))
-        for start in range(0, len(scores), _BATCH_ROWS):
-            step(f"scoring, {start / len(scores):.0%} done")
-            rows = slice(start, start + _BATCH_ROWS)
-            batch = np.array([column[rows] for column in inputs]).T
-            scores[rows] = np.asarray(self.booster.predict(batch, raw_score=raw))
-        return scores
-
-    def _feature_names(self) -> list[str]:
-        stored, given = self.booster.feature_name(), self._spec.features
+        stored = self.booster.feature_name()
         is_unnamed = stored == [f"Column_{position}" for position in range(len(stored))]
-        if is_unnamed and not given:
-            raise ModelError(
-                f"{self._name}: the model was saved without the names of its {len(stored)} inputs. "
-                "List their columns in training order: `model: {features: [...]}`."
-            )
-        if not given:
-            return stored
-        spelt = [name.replace(" ", "_") for name in given]
-        moved = any(
-            name in stored and name != own for name, own in zip(spelt, stored, strict=False)
-        )
-        if len(set(given)) != len(stored) or len(given) != len(stored) or moved:
-            raise ModelError(
-                f"{self._name}: `model.features` must name a different column for each of the "
-                f"model's inputs, in this order: {', '.join(stored)}."
-            )
-        return given
+        super().__init__(name, spec, None if is_unnamed else stored, len(stored))
+        objective = self.facts["objective"] = self._text.header.get("objective", "custom")
+        self._is_custom = objective == "custom"
+        # A random forest's raw output is the sum of its trees, and its margin is their mean.
+        own = None if "\naverage_output\n" in text else _LINKS.get(objective)
+        self.link = settle_link(name, spec, objective, own, is_custom=self._is_custom)
 
-    def _settle_link(self) -> Link | None:
-        own, given = _LINKS.get(self._objective), self._spec.link
-        if self._objective == "custom" and not given:
-            raise ModelError(
-                f"{self._name}: the model has a custom objective, so it gives raw margins. Say "
-                "what makes them scores: `model: {link: logit}`, or `log`, or `identity`."
-            )
-        if self._objective == "custom":
-            return given
-        if given not in (None, own):
-            raise ModelError(
-                f"{self._name}: `link: {given}` contradicts the model's objective, "
-                f"{self._objective}. Remove `link`."
-            )
-        if offset_columns(self._spec) and not own:
-            raise ModelError(
-                f"{self._name}: an offset is not supported with the objective {self._objective}. "
-                "Put the scores in a column, and name it as `score.column`."
-            )
-        return own
-
-    def _levels(self, dataset: Dataset) -> dict[str, list[object]]:
+    def inputs(self, dataset: Dataset) -> list[Input]:
         """The file lists each pandas category's levels, but not whose they are."""
-        levels, named = self._text.levels, self._spec.categorical
-        if named:
-            named = [name if name in self.features else name.replace(" ", "_") for name in named]
-            for name in named:
-                if name not in self.features:
-                    raise ModelError(
-                        f"{self._name}: `model.categorical` names {name!r}, which is not an input. "
-                        f"{suggest(name, self.features)}"
-                    )
-        elif levels:
+        levels, named = self._text.levels, self.declared_categorical
+        if levels and not named:
             # An ordered category is split like a number, so only its text gives it away.
             named = [
                 name
                 for position, name in enumerate(self.features)
-                if position in self._text.categorical or not dataset.holds_numbers(name)
+                if position in self._text.categorical or not is_quantity(dataset, name)
             ]
-        owners = [name for name in self.features if name in (named or ())]
+        owners = [name for name in self.features if name in named]
         if len(owners) != len(levels):
             raise ModelError(
-                f"{self._name}: {len(levels)} of the model's inputs were pandas categories, and "
+                f"{self.name}: {len(levels)} of the model's inputs were pandas categories, and "
                 "the file does not say which. List them: `model: {categorical: [...]}`."
             )
-        return dict(zip(owners, levels, strict=True))
+        known = dict(zip(owners, levels, strict=True))
+        return [Input(Form.CODE, known[n]) if n in known else Input() for n in self.features]
+
+    def predict(self, columns: list[Column], offset: Floats | None) -> Any:
+        if offset is None and not self._is_custom:
+            return self.booster.predict(as_matrix(columns))
+        assert self.link
+        margin: Any = self.booster.predict(as_matrix(columns), raw_score=True)
+        return apply_link(self.link, margin, offset)

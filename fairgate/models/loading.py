@@ -1,6 +1,6 @@
 """Chooses a loader, loads the model and checks its scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +8,18 @@ import numpy as np
 from fairgate.data.dataset import Dataset
 from fairgate.errors import ModelError, suggest
 from fairgate.extensions import ModelLoader
-from fairgate.models.model import Model, Scores
+from fairgate.models.failures import naming_missing_library, refusing_unloadable
+from fairgate.models.model import Container, Model, Scores
+from fairgate.models.recognising import name_of, names_function
 from fairgate.policy.model import ModelSpec
 from fairgate.policy.schema import Policy
 from fairgate.registry import Registry
+
+# These accept anything that predicts or can be called, so every other loader is asked first.
+_CATCH_ALL = ("sklearn", "function")
+# These have no file of their own: theirs is a container, which is known by its name or content.
+_LIVE_ONLY = (*_CATCH_ALL, "statsmodels")
+_ASK_FOR_TRUST = "If you trust its author, pass --trust-model (in Python, `trust_model=True`)."
 
 
 @dataclass(frozen=True)
@@ -19,23 +27,29 @@ class LoadedModel:
     model: Model
     loader: ModelLoader
     file: str | None
+    container: str | None = None
+    """The format of the file that held the model, if that is not the model's own."""
 
 
 def load_model(
     source: object, spec: ModelSpec, registry: Registry, *, trusted: bool
 ) -> LoadedModel:
     """`source` is a path or a live model."""
-    path = source if isinstance(source, Path) else None
-    if path and not path.is_file():
+    path, name = source if isinstance(source, Path) else None, name_of(source)
+    if path and not (path.is_file() or names_function(path)):
         raise ModelError(f"{path}: there is no such model file. Check the path.")
-    loader = _choose_loader(source, spec, registry)
+    loader = _choose_loader(source, name, spec, registry)
     if path and loader.runs_code and not trusted:
         raise ModelError(
-            f"{path}: loading a {loader.name} model runs whatever code is in it. If you trust its "
-            "author, pass --trust-model."
+            f"{path}: loading a {loader.name} runs whatever code is in it. {_ASK_FOR_TRUST}"
         )
-    with registry.running(loader):
-        return LoadedModel(loader.load(source, spec), loader, path.name if path else None)
+    with registry.running(loader), naming_missing_library(name):
+        opened: Model | Container = loader.load(source, spec)
+    if not isinstance(opened, Container):
+        return LoadedModel(opened, loader, path.name if path else None)
+    inner = load_model(_unpack(opened, name, trusted=trusted), spec, registry, trusted=trusted)
+    inner.model.sha256 = opened.sha256
+    return replace(inner, file=path.name if path else None, container=loader.name)
 
 
 def score_rows(loaded: LoadedModel, dataset: Dataset, policy: Policy, registry: Registry) -> Scores:
@@ -48,19 +62,42 @@ def score_rows(loaded: LoadedModel, dataset: Dataset, policy: Policy, registry: 
             f"{dataset.name}: the model's score is NaN or infinite in {undefined.sum():,} rows, "
             f"first at {dataset.table.locate(int(undefined.argmax()))}. Check their inputs."
         )
-    return scores
+    if (
+        "probability_of" not in scores.scoring
+        and ((scores.values == 0) | (scores.values == 1)).all()
+    ):
+        raise ModelError(
+            f"{loaded.file or 'the model'}: every score is 0 or 1, so these are labels, not "
+            "scores. Have the model give a probability, or put them in a `decision.column`."
+        )
+    saved_as = {"saved_as": loaded.container} if loaded.container else {}
+    return replace(scores, scoring=scores.scoring | saved_as)
 
 
-def _choose_loader(source: object, spec: ModelSpec, registry: Registry) -> ModelLoader:
+def _unpack(container: Container, name: str, *, trusted: bool) -> object:
+    if container.untrusted and not trusted:
+        raise ModelError(
+            f"{name}: it holds types that could run code: {', '.join(container.untrusted)}. "
+            f"{_ASK_FOR_TRUST}"
+        )
+    with refusing_unloadable(name):
+        held = container.unpack()
+    if isinstance(held, Path | str | dict | list | tuple):
+        raise ModelError(
+            f"{name}: it holds a {type(held).__name__}, not a model. Save the model by itself."
+        )
+    return held
+
+
+def _choose_loader(source: object, name: str, spec: ModelSpec, registry: Registry) -> ModelLoader:
     loaders = registry.loaders
-    name = str(source) if isinstance(source, Path) else f"the {type(source).__name__}"
-    if spec.format and isinstance(source, Path):
+    if spec.format and spec.format not in _LIVE_ONLY and isinstance(source, Path):
         if spec.format not in loaders:
             raise ModelError(
                 f"{name}: unknown format {spec.format!r}. {suggest(spec.format, loaders)}"
             )
         return loaders[spec.format]
-    for loader in loaders.values():
+    for loader in sorted(loaders.values(), key=lambda loader: loader.name in _CATCH_ALL):
         with registry.running(loader):
             if loader.accepts(source):
                 return loader

@@ -1,7 +1,7 @@
 """What a model loader gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,3 +32,13 @@ class Model(ABC):
     @abstractmethod
     def score(self, dataset: Dataset, policy: Policy) -> Scores:
         """Raises ModelError rather than give scores that may not be the model's own."""
+
+
+@dataclass(frozen=True)
+class Container:
+    """A file that holds a live model, such as a pickle. Its contents go to their own loader."""
+
+    sha256: str
+    unpack: Callable[[], object]
+    untrusted: Sequence[str] = ()
+    """The types in it that could run code. Unpacking them takes `--trust-model`."""

@@ -13,7 +13,8 @@ class ModelSpec(Section):
     """The model that scores the rows, and what its file leaves unsaid."""
 
     path: File | None = Field(
-        default=None, description="Relative to the policy. `--model` replaces it."
+        default=None,
+        description="A file or `module:function`, relative to the policy. `--model` replaces it.",
     )
     format: Text | None = Field(default=None, description="The loader, if the file does not say.")
     features: OneOrMore[Text] | None = Field(
@@ -23,10 +24,21 @@ class ModelSpec(Section):
     categorical: OneOrMore[Text] | None = Field(
         default=None, description="The inputs that were pandas categories in training, if unclear."
     )
+    levels: dict[Text, OneOrMore[Text]] | None = Field(
+        default=None,
+        description="An input's categories in training order, for a model saved without them.",
+    )
+    probability_of: OneOrMore[Text] | None = Field(
+        default=None,
+        description="The class whose probability is the score, if the outcome does not imply it.",
+    )
+    output: Text | None = Field(
+        default=None, description="The output that holds the score, if an ONNX model has several."
+    )
     link: Link | None = Field(
         default=None, description="Turns raw margins into scores. Required with a custom objective."
     )
-    offset: Text | None = Field(
+    offset: OneOrMore[Text] | None = Field(
         default=None,
         description="What training added to the margin: `COLUMN`, `log(COLUMN)` or `none`.",
     )

@@ -1,1 +1,15 @@
-"""The catboost plugin."""
+"""Scores CatBoost models."""
+
+from fairgate.extensions import ModelLoader, deferred
+from fairgate.hookspecs import hookimpl
+from fairgate.models.recognising import comes_from, head
+
+
+def _is_catboost(source: object) -> bool:
+    return head(source).startswith(b"CBM1") or comes_from(source, "catboost")
+
+
+@hookimpl
+def fairgate_model_loaders() -> list[ModelLoader]:
+    load = deferred("fairgate.plugins.catboost.model:CatBoostModel")
+    return [ModelLoader(name="catboost", accepts=_is_catboost, load=load)]

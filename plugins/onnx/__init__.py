@@ -1,1 +1,16 @@
-"""The onnx plugin."""
+"""Scores ONNX models."""
+
+from fairgate.extensions import ModelLoader, deferred
+from fairgate.hookspecs import hookimpl
+from fairgate.models.recognising import comes_from, has_suffix
+
+
+def _is_onnx(source: object) -> bool:
+    is_live = comes_from(source, "onnxruntime") or type(source).__name__ == "ModelProto"
+    return is_live or has_suffix(source, ".onnx")
+
+
+@hookimpl
+def fairgate_model_loaders() -> list[ModelLoader]:
+    load = deferred("fairgate.plugins.onnx.model:ONNXModel")
+    return [ModelLoader(name="onnx", accepts=_is_onnx, load=load)]

@@ -139,8 +139,7 @@ def test_an_offset_is_settled_by_basis(run):
     assert run(text, book, rate * book.years, basis="total", offset="log(years)").passed
     with pytest.raises(ModelError, match=r"offset: log\(years\)"):
         run(text, book, basis="total")
-    with pytest.raises(ModelError, match="makes the score a total"):
-        run(text, book, basis="rate", offset="log(years)")
+    assert run(text, book, rate, basis="rate", offset="log(years)").passed
 
 
 def test_a_custom_objective_needs_a_link(run):

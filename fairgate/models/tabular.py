@@ -1,0 +1,160 @@
+"""What all loaders share: inputs by name, categories, offsets, the class, and batches."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from fairgate.arrays import Array, Floats
+from fairgate.data.dataset import Dataset
+from fairgate.data.request import Wanted
+from fairgate.errors import ModelError
+from fairgate.models.categories import count_unseen
+from fairgate.models.classes import choose_classes, probability
+from fairgate.models.failures import refusing_unscorable
+from fairgate.models.features import find_feature, name_features
+from fairgate.models.inputs import Column, Input, as_declared, read_input
+from fairgate.models.margins import declared_offsets, offset_column, read_offset
+from fairgate.models.model import Model, Scores
+from fairgate.policy.model import Link, ModelSpec
+from fairgate.policy.schema import Policy
+from fairgate.progress import step
+
+
+class TabularModel(Model):
+    """A loader says what form each input takes, and predicts a batch. This does the rest."""
+
+    classes: Sequence[object] | None = None
+    """A classifier's labels, in the order of its probabilities."""
+    link: Link | None = None
+    """Set where `predict` can add an offset to the margin."""
+    batch_rows = 100_000
+
+    def __init__(
+        self, name: str, spec: ModelSpec, stored: Sequence[str] | None, count: int | None = None
+    ) -> None:
+        """`stored` are the model's own names for its inputs. Without them, `count` is how many."""
+        self.name, self.spec = name, spec
+        self.features = name_features(name, spec, stored, count)
+        self.declared_levels = {
+            find_feature(name, "levels", column, self.features): levels
+            for column, levels in (spec.levels or {}).items()
+        }
+        self.declared_categorical = [
+            find_feature(name, "categorical", column, self.features)
+            for column in spec.categorical or ()
+        ]
+        self.facts: dict[str, Any] = {}
+        """What the evidence should say of the model."""
+
+    @abstractmethod
+    def inputs(self, dataset: Dataset) -> Sequence[Input]:
+        """The form of each of `features`."""
+
+    @abstractmethod
+    def predict(self, columns: list[Column], offset: Floats | None) -> Any:
+        """One score a row, or a classifier's probabilities."""
+
+    def offsets(self, policy: Policy) -> list[str]:
+        """Few files say whether training had an offset, so for a total the policy must."""
+        if policy.exposure and policy.score and policy.score.basis == "total":
+            self.require_offset(policy, "a model trained with an offset gives a rate without it")
+        return declared_offsets(self.spec)
+
+    def require_offset(self, policy: Policy, reason: str) -> None:
+        if not self.spec.offset:
+            raise ModelError(
+                f"{self.name}: {reason}. Write `model: {{offset: log({policy.exposure})}}` if "
+                "it had that offset, or `offset: none` if it had none."
+            )
+
+    def columns(self) -> list[Wanted]:
+        return [
+            *(Wanted(name, "the model", spaces_as_underscores=True) for name in self.features),
+            *(
+                Wanted(offset_column(term), "`model.offset`", is_number=True)
+                for term in declared_offsets(self.spec)
+            ),
+        ]
+
+    def score(self, dataset: Dataset, policy: Policy) -> Scores:
+        chosen, terms = self._chosen_classes(policy), self.offsets(policy)
+        self._refuse_idle_options(terms)
+        offset = read_offset(terms, dataset, policy) if terms else None
+        columns, scoring = self._read(dataset)
+        remedy = "Check that its inputs have the types of training, and no blanks that it forbids."
+        if unseen := scoring["unseen_categories"]:
+            remedy = f"It may not accept the new categories in {', '.join(map(repr, unseen))}."
+        scores = np.empty(dataset.size)
+        for start in range(0, dataset.size, self.batch_rows):
+            step(f"scoring, {start / dataset.size:.0%} done")
+            rows = slice(start, start + self.batch_rows)
+            with refusing_unscorable(self.name, remedy):
+                batch = [column[rows] for column in columns]
+                output = self.predict(batch, None if offset is None else offset[rows])
+                output = np.asarray(output, np.float64)
+            scores[rows] = self._one_a_row(output, len(scores[rows]), chosen)
+        if self.classes:
+            scoring["probability_of"] = [str(self.classes[at]) for at in chosen]
+        optional = {"link": self.link, "offset": terms}
+        return Scores(scores, self.facts | {k: v for k, v in optional.items() if v} | scoring)
+
+    def _read(self, dataset: Dataset) -> tuple[list[Column], dict[str, Any]]:
+        columns, unseen, unchecked = [], {}, []
+        for name, own in zip(self.features, self.inputs(dataset), strict=True):
+            levels, is_category = self.declared_levels.get(name), name in self.declared_categorical
+            wanted = as_declared(dataset, name, own, levels, is_category=is_category)
+            column, new_rows = read_input(dataset, name, wanted)
+            columns.append(column)
+            if new_rows is not None:
+                unseen[name] = new_rows
+            if not (own.levels or levels) and column.dtype.kind == "O":
+                unchecked.append(name)
+        scoring = {"unseen_categories": count_unseen(dataset, unseen, self.spec.max_unseen)}
+        return columns, scoring | ({"categories_not_checked": unchecked} if unchecked else {})
+
+    def _chosen_classes(self, policy: Policy) -> list[int]:
+        return choose_classes(self.name, self.classes, self.spec, policy) if self.classes else []
+
+    def _refuse_idle_options(self, offsets: list[str]) -> None:
+        """An option that was silently ignored would mislead whoever reads the policy."""
+        for key, is_idle in {
+            "offset": offsets and not self.takes_offset,
+            "link": self.spec.link and not self.link,
+            "probability_of": self.spec.probability_of and not self.classes,
+            "output": self.spec.output and "output" not in self.facts,
+        }.items():
+            if is_idle:
+                raise ModelError(
+                    f"{self.name}: `model.{key}` cannot be applied to this kind of model. Remove "
+                    "it if the model's own output is the score; if not, wrap it in a function."
+                )
+
+    @property
+    def takes_offset(self) -> bool:
+        return self.link is not None
+
+    def _one_a_row(self, output: Array, rows: int, chosen: list[int]) -> Array:
+        if self.classes and output.shape[:1] == (rows,):
+            return probability(self.name, output, chosen, len(self.classes))
+        if output.shape not in ((rows,), (rows, 1)):
+            raise ModelError(
+                f"{self.name}: the model gave an array of shape {output.shape} for {rows:,} rows, "
+                "and a gate needs one score a row. Give the score that decisions rest on."
+            )
+        return output.reshape(rows)
+
+
+def as_matrix(columns: Sequence[Column], dtype: DTypeLike = np.float64) -> Array:
+    """A row for each row, stored column by column."""
+    return np.array(columns, dtype=dtype).T
+
+
+def as_frame(names: Sequence[object], columns: Sequence[Column]) -> Any:
+    import pandas as pd
+
+    # With its type stated, pandas does not convert text that the model would only convert back.
+    series = [pd.Series(column, dtype=column.dtype, copy=False) for column in columns]
+    return pd.DataFrame(dict(zip(names, series, strict=True)), copy=False)

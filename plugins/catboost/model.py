@@ -1,0 +1,89 @@
+"""CatBoost's files and live models."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import catboost
+import numpy as np
+
+from fairgate.arrays import Floats
+from fairgate.data.dataset import Dataset
+from fairgate.errors import ModelError
+from fairgate.models.failures import refusing_unloadable
+from fairgate.models.inputs import Column, Form, Input
+from fairgate.models.margins import apply_link, settle_link
+from fairgate.models.recognising import name_of
+from fairgate.models.tabular import TabularModel, as_frame
+from fairgate.policy.model import Link, ModelSpec
+
+from .levels import recover_levels
+
+_LINKS: dict[str, Link] = {
+    **dict.fromkeys(("Logloss", "CrossEntropy"), "logit"),
+    **dict.fromkeys(("Poisson", "Tweedie"), "log"),
+    **dict.fromkeys(("RMSE", "MAE", "MAPE", "Quantile", "Huber", "Expectile"), "identity"),
+}
+
+
+class CatBoostModel(TabularModel):
+    def __init__(self, source: Any, spec: ModelSpec) -> None:
+        name = name_of(source)
+        with refusing_unloadable(name):
+            content = source.read_bytes() if isinstance(source, Path) else _saved(source)
+            self.booster = _loaded(content)
+        self.sha256 = sha256(content).hexdigest()
+        if self.booster.get_text_feature_indices() or self.booster.get_embedding_feature_indices():
+            raise ModelError(
+                f"{name}: text and embedding inputs are not supported. Pass a function that "
+                "gives the score."
+            )
+        stored = self.booster.feature_names_
+        is_unnamed = stored == [str(position) for position in range(len(stored))]
+        super().__init__(name, spec, None if is_unnamed else stored, len(stored))
+        settings = json.loads(dict(self.booster.get_metadata()).get("params", "{}"))
+        objective = self.facts["objective"] = settings.get("loss_function", {}).get("type", "")
+        is_custom = not objective or "UserDefined" in objective
+        self.link = settle_link(name, spec, objective, _LINKS.get(objective), is_custom=is_custom)
+        self.classes = np.asarray(self.booster.classes_).tolist() or None
+        if objective == "CrossEntropy":
+            self.classes = self.classes or [0, 1]
+
+    def inputs(self, dataset: Dataset) -> list[Input]:
+        categorical = {at: self.features[at] for at in self.booster.get_cat_feature_indices()}
+        undeclared = {at: n for at, n in categorical.items() if n not in self.declared_levels}
+        levels = recover_levels(self.booster, dataset, undeclared) if undeclared else {}
+        return [
+            Input(Form.CATEGORY, levels.get(at)) if at in categorical else Input()
+            for at in range(len(self.features))
+        ]
+
+    def predict(self, columns: list[Column], offset: Floats | None) -> Any:
+        categorical = self.booster.get_cat_feature_indices()
+        for at in categorical:
+            if columns[at].isna().any():
+                raise ModelError(
+                    f"{self.name}: column {self.features[at]!r} has blanks, and CatBoost takes no "
+                    "blank category. Fill them as they were filled in training."
+                )
+        pool = catboost.Pool(
+            as_frame(self.booster.feature_names_, columns), cat_features=categorical
+        )
+        if self.link:
+            return apply_link(self.link, self.booster.predict(pool, "RawFormulaVal"), offset)
+        return self.booster.predict(pool, "Probability" if self.classes else "RawFormulaVal")
+
+
+def _loaded(content: bytes) -> Any:
+    """CatBoost checks a file's length, but reads past the end of bytes that were cut short."""
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "model.cbm")).write_bytes(content)
+        return catboost.CatBoost().load_model(str(file))
+
+
+def _saved(model: Any) -> bytes:
+    with TemporaryDirectory() as folder:
+        model.save_model(str(file := Path(folder, "model.cbm")))
+        return file.read_bytes()
