@@ -50,7 +50,8 @@ def prepare_inputs(
     checks = []
     if contracts:
         step("testing the data's contracts")
-        whole = read_whole(loaded, data, source, registry)
+        codes = [name for each in contracts for name in each.contract.text_columns]
+        whole = read_whole(loaded, data, source, codes, registry)
         checks = [check_contract(each, whole, dataset, registry) for each in contracts]
     model_record = _model_record(scorer, scores) if scorer and scores else None
     return Inputs(book, _data_record(source, book, contracts), model_record, checks)

@@ -13,7 +13,7 @@ _PLAIN_NUMBER = re.compile(r"([+-]?)(0|[1-9][0-9]*)(?:\.([0-9]+))?")
 
 def label_name(spelling: str) -> str:
     """The label as it is shown: trimmed, and with `1.0` and `+1` written `1`."""
-    text = unicodedata.normalize("NFC", spelling).strip()
+    text = unicodedata.normalize("NFC", spelling).rstrip("\0").strip()
     if not (number := _PLAIN_NUMBER.fullmatch(text)):
         return text
     sign, whole, fraction = number.groups(default="")
@@ -23,4 +23,6 @@ def label_name(spelling: str) -> str:
 
 def label_key(spelling: str) -> str:
     """Equal for all spellings of one label. A blank has the empty key."""
-    return label_name(unicodedata.normalize("NFKC", spelling)).casefold()
+    key = label_name(unicodedata.normalize("NFKC", spelling)).casefold()
+    # A full stop after a word, as in `female.`, makes no new label.
+    return key.removesuffix(".") if key[-2:-1].isalpha() else key

@@ -1,6 +1,6 @@
 """Reads a policy's data, with the protected attributes joined in if they are kept apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +22,7 @@ def read_data(
     if not spec.protected:
         return read_source(data, spec, [*columns, *model_columns], registry)
     place = loaded.document.place("data", "protected")
-    key = Wanted(spec.protected.key, place)
+    key = Wanted(spec.protected.key, place, is_code=True)
     attributes = [replace(each, is_optional=True) for each in protected_columns(loaded)]
     lookup = read_lookup(loaded.folder, spec.protected, key, attributes, registry)
     kept_apart = lookup.dataset.table.columns.keys() - {key.name}
@@ -37,10 +37,13 @@ def read_data(
     return replace(source, dataset=join(source.dataset, lookup, key.name, "protected"))
 
 
-def read_whole(loaded: LoadedPolicy, data: object, first: Source, registry: Registry) -> Dataset:
+def read_whole(
+    loaded: LoadedPolicy, data: object, first: Source, codes: Iterable[str], registry: Registry
+) -> Dataset:
     """Every column of data that `read_data` has read, under the header's own names."""
     spec = loaded.policy.data or DataSpec()
     found_by = [Wanted(name, "the policy") for name in first.dataset.table.columns]
+    found_by += [Wanted(name, "the contract", is_code=True) for name in codes]
     source = read_source(data, spec, found_by, registry, every_column=True)
     if source.dataset.size != first.dataset.size or (
         isinstance(data, Path) and source.sha256 != first.sha256

@@ -33,6 +33,8 @@ def join(dataset: Dataset, lookup: Source, key: str, recorded_as: str) -> Datase
     """Every row stays, and one with no match has blanks. A key may repeat only in `dataset`."""
     other = lookup.dataset
     ours, theirs = _keys(dataset, key), _keys(other, key)
+    if ours.type != theirs.type:
+        ours, theirs = ours.cast(pa.large_string()), theirs.cast(pa.large_string())
     other.refuse_any(to_bools(theirs.is_null()), key, "is blank", "Give every row its key.")
     both = pc.dictionary_encode(pa.chunked_array([*theirs.chunks, *ours.chunks])).combine_chunks()
     # Codes are given in order of first appearance, so unique keys are numbered as their rows are.
@@ -67,7 +69,7 @@ def _keys(dataset: Dataset, key: str) -> pa.ChunkedArray:
     """As labels match: 7, 7.0 and ` 7` are one key, and 007 another. Blanks are null."""
     column = decoded(dataset.arrow(key))
     if pa.types.is_integer(column.type):
-        return column.cast(pa.large_string())
+        return column
     try:
         if pa.types.is_floating(column.type):
             blank = pa.nulls(len(column), column.type)

@@ -23,6 +23,8 @@ class Wanted:
     """Some model libraries store the input `annual income` as `annual_income`."""
     is_optional: bool = False
     """Left out of the table if it is absent, and not refused."""
+    is_code: bool = False
+    """Kept as typed even if it looks like a number, as the postcode `110 001` does."""
 
     def spelling(self, header: str) -> str:
         return header.strip().replace(" ", "_") if self.spaces_as_underscores else header.strip()

@@ -131,6 +131,7 @@ def test_a_number_is_settled_by_its_file_or_the_policy(numbers, text, spec, expe
         ("x;y\n0,5;a\n0.5;a", {}, "decimal point at line 3"),
         ("x;y\n0.5;a", {"decimal": "comma"}, "decimal point at line 2, unlike `decimal`"),
         ("x;y\n0,5;a\n#DIV/0!;a", {}, "not a number in 1 row, at line 3"),
+        ("x;y\n" + "0.5;a\n" * 500 + "0,5;a", {}, "decimal comma at line 502"),
         ("x;y\n1,2,3;a", {}, "not a number"),
     ],
 )
@@ -153,9 +154,9 @@ def test_a_row_that_is_blank_only_in_the_policys_columns_is_not_dropped(save):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("f,1,secret,more", "line 1002 has 4 fields, not 3"),
-        ("f,secret,1,", "line 1002 has 4 fields, not 3"),
-        ("secret,1", "line 1002 has 2 fields, not 3"),
+        ("f,1,secret,more", "line 1002 should have 3 fields, not 4"),
+        ("f,secret,1,", "line 1002 should have 3 fields, not 4"),
+        ("secret,1", "line 1002 should have 3 fields, not 2"),
         ('f,1,"secret', "row at line 1002 is not closed"),
         ('f,1,"secret\nf,0,x\nf,0,"other" x', "row at line 1002 is not closed"),
     ],
@@ -175,6 +176,7 @@ def test_a_broken_row_is_refused_by_line_without_being_shown(save, row, message)
         (b"secret,1\nsecret,0\n", "book.csv", "names any of the columns 'approved', 'sex'"),
         (b"sex,aproved\nf,1\n", "book.csv", "Did you mean 'aproved'"),
         (b"sex,approved\nf,1\nm,0\nTotal,1\n", "book.csv", "line 4 holds totals"),
+        (f"{approvals().to_csv()}Total,,1\n,,\n".encode(), "book.csv", "line 1002 holds totals"),
         (b"sex,approved\n\x81\x8d,1\n", "book.csv", "not text in UTF-8"),
         (gzip.compress(PLAIN.encode())[:-30], "book.csv.gz", "not a whole gzip file"),
     ],

@@ -24,6 +24,12 @@ def test_a_group_keeps_its_name(saved, name):
     assert finding(result, name).value == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize("spelling", ["female.", "\uff46emale", "female\0\0"])
+def test_a_full_stop_wide_letters_and_padding_make_no_new_group(saved, spelling):
+    book = approvals({"male": (300, 500), "female": (150, 400), spelling: (0, 100)})
+    assert finding(gate(saved(book)), "female").rows == 500
+
+
 def test_case_and_surrounding_space_make_no_new_group(saved):
     book = approvals(
         {"male": (300, 500), "Female": (0, 100), "female": (150, 300), "Female ": (0, 100)}

@@ -47,6 +47,13 @@ def test_the_evidence_names_the_file_and_its_digest_but_no_folder(joined):
     assert "joined" not in result.resolved_policy
 
 
+def test_a_key_that_looks_like_a_grouped_number_stays_as_typed(joined):
+    decisions, people = (
+        each.assign(id=each.id.map("110 {:03}".format)) for each in (DECISIONS, PEOPLE)
+    )
+    assert joined(decisions, people).checks == gate(BOOK).checks
+
+
 def test_one_customer_may_apply_twice(joined):
     assert finding(joined(pd.concat([DECISIONS] * 2)), "female").rows == 1000
 

@@ -69,13 +69,17 @@ def totals_error(request: Request, place: str) -> DataError:
 
 
 def parse_columns(
-    text: pa.Buffer, width: int, types: Mapping[int, pa.DataType], delimiter: str = ","
+    text: pa.Buffer,
+    width: int,
+    types: Mapping[int, pa.DataType],
+    delimiter: str = ",",
+    is_quoted: bool = True,
 ) -> dict[int, pa.ChunkedArray]:
     """Some columns of regular UTF-8 rows. Only an empty cell is null, so `NA` stays a label."""
     table = arrow_csv.read_csv(
         pa.BufferReader(text),
         arrow_csv.ReadOptions(column_names=[str(at) for at in range(width)]),
-        arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+        arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted),
         arrow_csv.ConvertOptions(
             column_types={str(at): kind for at, kind in types.items()},
             include_columns=[str(at) for at in types],

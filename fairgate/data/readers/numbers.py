@@ -54,10 +54,11 @@ class NumberStyle:
     def plain(self, columns: dict[str, pa.ChunkedArray]) -> dict[str, pa.ChunkedArray]:
         """Columns of labels, and cells that are not numbers, stay as they are."""
         numbers = {wanted.name for wanted in self.request.columns if wanted.is_number}
+        codes = {wanted.name for wanted in self.request.columns if wanted.is_code}
         fitting = {
             name: {mark: _matches(column, pattern) for mark, pattern in _PATTERNS.items()}
             for name, column in columns.items()
-            if self._may_need_rewriting(column, name in numbers)
+            if name not in codes and self._may_need_rewriting(column, name in numbers)
         }
         for fits in fitting.values():
             self.shown |= _only(fits).keys()
@@ -72,14 +73,20 @@ class NumberStyle:
 
     def _may_need_rewriting(self, column: pa.ChunkedArray, is_wanted_as_number: bool) -> bool:
         """Spares labels, whole numbers and plain decimals the patterns, which are slow."""
+        if pa.types.is_floating(column.type):
+            self.used.add("point")
+            return False
         if pa.types.is_dictionary(column.type):
             column = pa.chunked_array([c.dictionary for c in column.chunks], pa.string())
         sample = column.drop_null()[:_SAMPLE].to_pylist()
-        if not is_wanted_as_number and not any(map(is_number, sample)):
+        # A mostly `NA` column is still one of numbers, so each word counts once.
+        words = {cell for cell in sample if not is_number(cell)}
+        if not is_wanted_as_number and sum(map(is_number, sample)) < len(words):
             return False
         signs = {sign for sign in f".,{_SPACERS}" if _may_hold(column, sign)}
-        settled = self.request.spec.decimal or marks_shown([sample]) == {"point"}
-        if signs == {"."} and settled in ("point", True):
+        declared = self.request.spec.decimal
+        marks = {declared} if declared else marks_shown([list(filter(is_number, sample))])
+        if signs == {"."} and marks == {"point"}:
             self.used.add("point")
             return False
         return bool(signs)
