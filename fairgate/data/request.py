@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 import pyarrow as pa
 
@@ -27,7 +28,8 @@ class Wanted:
     """Kept as typed even if it looks like a number, as the postcode `110 001` does."""
 
     def spelling(self, header: str) -> str:
-        return header.strip().replace(" ", "_") if self.spaces_as_underscores else header.strip()
+        name = normalize("NFC", header).strip()
+        return name.replace(" ", "_") if self.spaces_as_underscores else name
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from fairgate.data.contracts.contract import Contract, RuleResult
+from fairgate.data.contracts.contract import Contract, RuleResult, composed
 from fairgate.errors import DataError, suggest
 
 _COLUMN_KEYS = ("column", "column_A", "column_B")
@@ -71,7 +71,7 @@ class Suite(Contract):
 
 def _expectations(content: bytes, name: str) -> list[dict[str, Any]]:
     try:
-        suite = json.loads(content, object_pairs_hook=_without_repeats)
+        suite = composed(json.loads(content, object_pairs_hook=_without_repeats))
     except (ValueError, RecursionError) as error:
         raise DataError(f"{name}: not valid JSON: {error}. Export the suite again.") from error
     written = suite.get("expectations") if isinstance(suite, dict) else None

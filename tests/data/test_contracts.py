@@ -76,6 +76,8 @@ def test_a_schema_that_pandera_wrote_gates_with_counts_only(run, capfd, kind, mi
 @pytest.mark.parametrize(
     ("rules", "book", "expected"),
     [
+        ('columns: {x: {notin: ["e\\u0301"]}}', BOOK.assign(x="\u00e9"), {"notin on x": 2000}),
+        ('columns: {x: {notin: ["\\u00e9"]}}', BOOK.assign(x=" e\u0301"), {"notin on x": 2000}),
         ("columns: {income: {}}", BOOK, {"required on income": None}),
         ("columns: {'inc.*': {regex: true}}", BOOK, {"required on inc.*": None}),
         ("columns: {'a.e': {regex: true, le: 100}}", DIRTY, {"less_than_or_equal_to on age": 3}),

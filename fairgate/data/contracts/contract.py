@@ -5,7 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,3 +34,12 @@ class Contract(ABC):
     @abstractmethod
     def test(self, frame: pd.DataFrame) -> Sequence[RuleResult]:
         """Raises DataError rather than pass over a rule."""
+
+
+def composed(rules: Any) -> Any:
+    """With each accent joined to its letter, as in the frame. macOS may store them apart."""
+    if isinstance(rules, dict):
+        return {composed(key): composed(value) for key, value in rules.items()}
+    if isinstance(rules, list):
+        return [composed(value) for value in rules]
+    return normalize("NFC", rules) if isinstance(rules, str) else rules

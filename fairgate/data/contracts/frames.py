@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairgate.data.columns import decoded, to_numbers
-from fairgate.data.contracts.contract import Contract
+from fairgate.data.contracts.contract import Contract, composed
 from fairgate.data.dataset import Dataset
 from fairgate.data.request import Request, Wanted
 from fairgate.policy.data import TableSpec
@@ -24,21 +24,29 @@ def contract_frame(contract: Contract, whole: Dataset, joined: Dataset) -> pd.Da
         if name not in columns:
             columns[name] = joined.arrow(others[at])
             has_no_types |= {name} if others[at] in joined.table.untyped else set()
-    has_no_types -= set(contract.text_columns)
-    typed = {
-        name: _typed(decoded(column)) if name in has_no_types else decoded(column)
-        for name, column in columns.items()
-    }
-    frame: pd.DataFrame = pa.table(typed).to_pandas()
+    for name, column in columns.items():
+        columns[name] = column = decoded(column)
+        if column.type not in (pa.string(), pa.large_string()):
+            continue
+        columns[name] = column = _composed(column)
+        if name in has_no_types:
+            text = pc.utf8_trim_whitespace(column)
+            text = pc.if_else(pc.equal(text, ""), None, text)
+            columns[name] = text if name in contract.text_columns else _typed(text)
+    frame: pd.DataFrame = pa.table(columns).to_pandas()
     return frame
 
 
-def _typed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Text as whole numbers, numbers or truth values, if all of it reads so. Codes stay text."""
-    if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
-        return column
-    text = pc.utf8_trim_whitespace(column)
-    text = pc.if_else(pc.equal(text, ""), None, text)
+def _composed(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pc.all(pc.string_is_ascii(text)).as_py() is not False:
+        return text
+    distinct = pc.unique(text)
+    spellings = pa.array(composed(distinct.to_pylist()), text.type)
+    return spellings.take(pc.index_in(text, distinct))
+
+
+def _typed(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """As whole numbers, numbers or truth values, if all of it reads so. Codes stay text."""
     if pc.any(pc.match_substring_regex(text, "^0[0-9x]")).as_py():
         return text
     for kind in (pa.int64(), pa.float64(), pa.bool_()):

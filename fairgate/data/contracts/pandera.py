@@ -14,7 +14,7 @@ from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaErrors
 from pandera.io.pandas_io import deserialize_schema
 
-from fairgate.data.contracts.contract import Contract, RuleResult
+from fairgate.data.contracts.contract import Contract, RuleResult, composed
 from fairgate.data.contracts.pandera_keys import schema_problems
 from fairgate.errors import DataError
 from fairgate.policy.document import read_document
@@ -50,7 +50,7 @@ class PanderaContract(Contract):
         if problems := [*document.problems, *schema_problems(written)]:
             raise DataError("\n".join(document.describe(problems)))
         try:
-            self._schema = deserialize_schema(written)
+            self._schema = deserialize_schema(composed(written))
         except (TypeError, ValueError, KeyError, AttributeError) as error:
             raise DataError(f"{name}: pandera cannot load it: {error}. Correct it.") from error
         named = {name: each for name, each in self._schema.columns.items() if not each.regex}
