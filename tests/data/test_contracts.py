@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import fairgate
-from fairgate import DataError
+from fairgate import DataError, PolicyError
 from fairgate.report.html import render_html
 from fairgate.report.json import render_json
 from fairgate.report.text import render_text
@@ -133,6 +133,11 @@ def test_a_broken_rule_fails(run, rules, book, expected):
 def test_a_schema_that_would_test_less_than_it_says_is_refused(run, rules, message):
     with pytest.raises(DataError, match=message):
         run(rules)
+
+
+def test_a_contract_that_is_absent_is_refused():
+    with pytest.raises(PolicyError, match=r"policy:\d+: absent.yaml: cannot read the contract"):
+        fairgate.check(policy(data={"contract": "absent.yaml"}), BOOK)
 
 
 def test_a_contract_reaches_joined_attributes(run, tmp_path):

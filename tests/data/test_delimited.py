@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +13,7 @@ from fairgate.data.reading import read_source
 from fairgate.data.request import Wanted
 from fairgate.policy.data import TableSpec
 from fairgate.registry import installed
-from tests.books import SCORED, approvals, finding, gate, policy, scored_book
+from tests.books import ROOT, SCORED, approvals, finding, gate, policy, scored_book
 
 BOOK = scored_book(rows=600).assign(region=lambda b: b.region.replace("east", "Liège, €"))
 SECTIONS = SCORED | {"protected": {"sex": {}, "region": {}, "income": {"bands": [0]}}}
@@ -69,6 +70,16 @@ def numbers(save):
 @pytest.mark.parametrize("way", SAVED)
 def test_every_way_of_saving_gives_the_same_findings(save, way):
     assert gate(save(SAVED[way]), **SECTIONS).checks == gate(BOOK, **SECTIONS).checks
+
+
+def test_a_models_inputs_are_read_with_the_files_decimal_mark(save):
+    example = ROOT / "examples" / "credit"
+    book = pd.read_parquet(example / "holdout.parquet")[:2000]
+    floats = book.astype(dict.fromkeys(book.select_dtypes("number"), float))
+    text = floats.to_csv(sep=";", float_format="{:_.2f}".format).replace(".", ",").replace("_", ".")
+    path = save(";".join(["", *book.columns]) + text[text.index("\n") :])
+    found, expected = (fairgate.check(example / "policy.yaml", each) for each in (path, book))
+    assert found.checks == expected.checks
 
 
 def test_the_evidence_says_how_the_file_was_read(save):

@@ -14,6 +14,7 @@ from fairgate.judge.findings import CheckResult, Finding, Range
 from fairgate.judge.verdicts import Verdict
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.policy.document import MAX_BYTES
+from fairgate.policy.layers import read_source
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.registry import Registry
 
@@ -43,12 +44,7 @@ def load_contracts(loaded: LoadedPolicy, registry: Registry) -> Iterator[LoadedC
             raise PolicyError(f"{place}: no plugin reads `data.{key}`. Install fairgate again.")
         if _check_id(key) in loaded.policy.checks:
             raise PolicyError(f"{place}: this is the check {_check_id(key)!r}. Rename the other.")
-        try:
-            with path.open("rb") as opened:
-                content = opened.read(MAX_BYTES + 1)
-        except OSError as error:
-            message = f"{path}: cannot read the contract: {error.strerror}. Check the path."
-            raise DataError(message) from error
+        content = read_source(path, f"{place}: ", "contract")
         if len(content) > MAX_BYTES:
             raise DataError(f"{path}: a contract may hold at most 1 MB. Is this the right file?")
         with registry.running(formats[key]):
