@@ -33,6 +33,11 @@ class SklearnModel(LiveModel):
         self._names = [stored[at] for at in self._used] if stored else None
         super().__init__(name, spec, self._names, count or None)
         self._by_position = hasattr(estimator, "n_features_in_") and not stored
+        for at, feature in zip(self._used, self.features, strict=True):
+            if at in self._tracer.recoded:
+                self.declared_categorical.append(feature)
+            elif at in self._tracer.coded:
+                self.require_levels(feature)
         self.facts["estimator"] = type(estimator).__name__
         self.classes = list(getattr(estimator, "classes_", ())) or None
         if self.classes and not hasattr(estimator, "predict_proba"):

@@ -32,6 +32,10 @@ class Tracer:
         self.inputs: dict[int, Input] = {}
         """The inputs whose categories were found."""
         self.read: set[int | None] = set()
+        self.recoded: set[int | None] = set()
+        """Those that XGBoost takes as categories, and matches with its own by value."""
+        self.coded: set[int | None] = set()
+        """Those that it takes as categories by position, having kept none of its own."""
         self.has_guest = False
         """Whether any step is from another library."""
 
@@ -66,6 +70,11 @@ class Tracer:
             if len(text.categorical) == len(text.levels):
                 for position, levels in zip(text.categorical, text.levels, strict=True):
                     self._note(origins[position], Form.CATEGORY, levels)
+        elif comes_from(step, "xgboost"):
+            booster = step.get_booster()
+            keeps_own = hasattr(booster, "get_categories") and not booster.get_categories().empty()
+            forms = zip(origins, booster.feature_types or (), strict=False)
+            (self.recoded if keeps_own else self.coded).update(o for o, f in forms if f == "c")
         for member in _members(step, kind):
             self.follow(member, origins)
         return []

@@ -70,6 +70,13 @@ class TabularModel(Model):
                 "it had that offset, or `offset: none` if it had none."
             )
 
+    def require_levels(self, feature: str) -> None:
+        if feature not in self.declared_levels:
+            raise ModelError(
+                f"{self.name}: the model was saved without the categories of {feature!r}. List "
+                f"them in training order: `model: {{levels: {{{feature}: [...]}}}}`."
+            )
+
     def columns(self) -> list[Wanted]:
         return [
             *(Wanted(name, "the model", spaces_as_underscores=True) for name in self.features),

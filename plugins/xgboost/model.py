@@ -11,7 +11,6 @@ import xgboost
 
 from fairgate.arrays import Floats
 from fairgate.data.dataset import Dataset
-from fairgate.errors import ModelError
 from fairgate.models.failures import refusing_unloadable
 from fairgate.models.inputs import Column, Form, Input
 from fairgate.models.margins import apply_link, settle_link
@@ -62,11 +61,8 @@ class XGBoostModel(TabularModel):
         stored = _stored_levels(self.booster) if "c" in kinds else {}
         inputs = []
         for position, (feature, kind) in enumerate(zip(self.features, kinds, strict=True)):
-            if kind == "c" and position not in stored and feature not in self.declared_levels:
-                raise ModelError(
-                    f"{self.name}: the model was saved without the categories of {feature!r}. "
-                    f"List them in training order: `model: {{levels: {{{feature}: [...]}}}}`."
-                )
+            if kind == "c" and position not in stored:
+                self.require_levels(feature)
             inputs.append(Input(Form.CODE, stored[position]) if position in stored else Input())
         return inputs
 

@@ -37,6 +37,12 @@ def test_new_labels_are_counted_and_refused_above_one_percent():
             scored(model, recoded)
 
 
+def test_classes_keep_the_order_that_training_gave_them():
+    model = catboost.CatBoostClassifier(cat_features=LABELS, class_names=["good", "bad"], **QUIET)
+    expected = model.fit(accounts()[INPUTS], accounts().status).predict_proba(accounts()[INPUTS])
+    assert_scores(model, expected[:, 1], outcome={"column": "status", "favourable": "good"})
+
+
 def test_a_blank_category_is_refused():
     with pytest.raises(ModelError, match="'education' has blanks"):
         scored(classifier(), accounts().assign(education=lambda b: b.education.mask(b.id == 1)))

@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pytest
 import xgboost
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from fairgate import ModelError
 from tests.models.scoring import NUMBERS, accounts, assert_scores, categorical, disguised, scored
@@ -26,6 +28,21 @@ def test_a_classifier_stops_at_its_best_round_live_or_saved(file, tmp_path):
     assert record.scoring["rounds"] == model.best_iteration + 1
     assert_scores(source, expected[:, 0], higher_is="better", tolerance=SINGLE)
     assert_scores(model.get_booster(), model.get_booster().predict(matrix()))
+
+
+@pytest.mark.parametrize("columns", [["pay_0", "bill_amt1"], ["education", "pay_0"]])
+def test_a_pipeline_hands_it_categories_and_not_their_numbers(columns):
+    last = xgboost.XGBClassifier(n_estimators=5, enable_categorical=True)
+    model = make_pipeline(FunctionTransformer(), last)
+    model.fit(categorical()[columns], accounts().default)
+    rows = accounts().pay_0 > -2
+    assert_scores(model, model.predict_proba(categorical()[columns])[rows, 1], accounts()[rows])
+
+
+def test_the_unfavourable_classes_of_several_are_added():
+    model = xgboost.XGBClassifier(n_estimators=3, enable_categorical=True)
+    model.fit(categorical(), accounts().default * (1 + accounts().id % 2))
+    assert_scores(model, model.predict_proba(categorical())[:, 1:].sum(axis=1), tolerance=SINGLE)
 
 
 def test_an_offset_replaces_the_intercept():
