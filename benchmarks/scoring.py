@@ -33,7 +33,7 @@ from fairgate.registry import installed
 
 ACCOUNTS = Path(__file__).parent.parent / "examples/credit/taiwan_credit.parquet"
 LABELS = ["education", "marriage"]
-ROUNDS = 3
+ROUNDS = 5
 POLICY = Policy.model_validate(
     {
         "fairgate": 1,

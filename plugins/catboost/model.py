@@ -29,6 +29,9 @@ _LINKS: dict[str, Link] = {
 
 
 class CatBoostModel(TabularModel):
+    # Each call has a fixed cost, and its predict is quick enough for that to show.
+    batch_rows = 500_000
+
     def __init__(self, source: Any, spec: ModelSpec) -> None:
         name = name_of(source)
         with refusing_unloadable(name):

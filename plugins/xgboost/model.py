@@ -78,7 +78,9 @@ class XGBoostModel(TabularModel):
         no_intercept = None if offset is None else np.zeros(len(inputs), np.float32)
         if self._is_linear:
             matrix = xgboost.DMatrix(inputs, missing=self._missing, base_margin=no_intercept)
-            output = self.booster.predict(matrix, wants_margin, validate_features=False)
+            output = self.booster.predict(
+                matrix, output_margin=wants_margin, validate_features=False
+            )
         else:
             output = self.booster.inplace_predict(
                 inputs,
