@@ -172,11 +172,11 @@ def simulate(name, runs):
         } | ({"weight": "weight"} if design.weighted else {})
         for book in _books(design, penalty, runs):
             for check in fairgate.check(policy, data=book).checks:
-                _count(counts[check.id], check, truths[check.id], penalty)
+                count_errors(counts[check.id], check, truths[check.id], penalty)
     return counts
 
 
-def _count(counts, check, truth, penalty):
+def count_errors(counts, check, truth, penalty):
     first = next((each for each in check.findings if each.group in (None, ["g00"])), None)
     if penalty or check.parity is None:
         counts["wrong passes"] += first.verdict == "pass" if first else not check.verdict.blocks
@@ -205,7 +205,7 @@ def rates(counts, runs):
     return errors
 
 
-def _cell(counts):
+def table_cell(counts):
     shares = {
         kind: 100 * seen / trials for kind, (seen, trials, _) in rates(counts, FULL_RUNS).items()
     }
@@ -223,4 +223,4 @@ if __name__ == "__main__":
         results = list(workers.map(simulate, DESIGNS, [FULL_RUNS] * len(DESIGNS)))
     print("| Metric |", " | ".join(DESIGNS), "|\n" + "|---" * (len(DESIGNS) + 1) + "|")
     for metric in (*COMPARISONS, *LEVELS):
-        print(f"| `{metric}` |", " | ".join(_cell(counts[metric]) for counts in results), "|")
+        print(f"| `{metric}` |", " | ".join(table_cell(counts[metric]) for counts in results), "|")

@@ -15,7 +15,7 @@ import pandas as pd
 from sklearn.metrics import mean_tweedie_deviance
 
 import fairgate
-from tests.simulation.credit import FULL_RUNS, _cell, _count
+from tests.simulation.credit import FULL_RUNS, count_errors, table_cell
 
 OVERCHARGE = 1.25
 POPULATION = 2_000_000
@@ -152,7 +152,7 @@ def simulate(name, runs, belgian=None):
             book = draw(design, design.sizes, overcharge, random, belgian)
             for policy in policies:
                 for check in fairgate.check(policy, data=book).checks:
-                    _count(counts[check.id], check, truths[check.id], overcharge != 1)
+                    count_errors(counts[check.id], check, truths[check.id], overcharge != 1)
     return counts
 
 
@@ -162,5 +162,5 @@ if __name__ == "__main__":
     print("| Book |", " | ".join(f"`{each}`" for each in metrics), "|\n" + "|---" * 5 + "|")
     with ProcessPoolExecutor() as workers:
         for name, counts in zip(DESIGNS, workers.map(run, DESIGNS), strict=True):
-            cells = (_cell(counts[each]) if each in counts else "-" for each in metrics)
+            cells = (table_cell(counts[each]) if each in counts else "-" for each in metrics)
             print(f"| {name} |", " | ".join(cells), "|")
