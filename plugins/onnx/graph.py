@@ -1,5 +1,6 @@
 """What an ONNX graph says of its classes and categories."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
@@ -31,8 +32,34 @@ def expose_probabilities(graph: GraphProto) -> None:
 
 def encoded_levels(graph: GraphProto, inputs: dict[str, list[int]]) -> dict[int, list[object]]:
     """By position, the levels of each feature that reaches an encoder unchanged."""
+    return {
+        given[0]: listed
+        for node, given in _consumers(graph, inputs)
+        if len(given) == 1 and len(listed := _first_list(node, _LEVEL_LISTS)) > 1
+    }
+
+
+def coded_features(graph: GraphProto, inputs: dict[str, list[int]]) -> set[int]:
+    """The positions of features that a tree tests for equality, as it does a category's code."""
+    return {
+        given[feature]
+        for node, given in _consumers(graph, inputs)
+        if node.op_type in ("TreeEnsembleClassifier", "TreeEnsembleRegressor")
+        for feature, mode in zip(
+            _first_list(node, ("nodes_featureids",)),
+            _first_list(node, ("nodes_modes",)),
+            strict=True,
+        )
+        if mode in ("BRANCH_EQ", "BRANCH_NEQ")
+    }
+
+
+def _consumers(
+    graph: GraphProto, inputs: dict[str, list[int]]
+) -> Iterator[tuple[NodeProto, list[int]]]:
+    """Each node that works on features that are still unchanged, with their positions."""
     constants = {each.name: each for each in graph.initializer}
-    origins, levels = dict(inputs), {}
+    origins = dict(inputs)
     for node in graph.node:
         # An imputer keeps every value but the blanks, by a Where whose last input they are.
         source = node.input[-1:] if node.op_type == "Where" else node.input[:1]
@@ -45,9 +72,8 @@ def encoded_levels(graph: GraphProto, inputs: dict[str, list[int]]) -> dict[int,
         elif node.op_type in _PICKS_COLUMNS and node.input[1] in constants:
             picked = numpy_helper.to_array(constants[node.input[1]]).ravel()
             origins[node.output[0]] = [given[at] for at in picked]
-        elif len(given) == 1 and len(listed := _first_list(node, _LEVEL_LISTS)) > 1:
-            levels[given[0]] = listed
-    return levels
+        else:
+            yield node, given
 
 
 def _first_list(node: NodeProto, names: tuple[str, ...]) -> list[Any]:

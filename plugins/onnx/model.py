@@ -18,7 +18,7 @@ from fairgate.models.recognising import name_of
 from fairgate.models.tabular import TabularModel, as_matrix
 from fairgate.policy.model import ModelSpec
 
-from .graph import class_labels, encoded_levels, expose_probabilities
+from .graph import class_labels, coded_features, encoded_levels, expose_probabilities
 
 _ERRORS_ONLY_WHEN_FATAL = 4
 
@@ -48,6 +48,8 @@ class ONNXModel(TabularModel):
         kinds = {each.name: each.type.tensor_type.elem_type for each in model.graph.input}
         self._types = {n: onnx.helper.tensor_dtype_to_np_dtype(kinds[n]) for n in self._positions}
         self._levels = encoded_levels(model.graph, self._positions)
+        for position in sorted(coded_features(model.graph, self._positions)):
+            self.require_levels(self.features[position])
         self.facts["output"] = self._choose_output()
         self.link = None if self.classes else spec.link
         if any(feed.shape[:1] == [1] for feed in self._feeds):

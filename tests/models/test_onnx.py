@@ -1,6 +1,9 @@
+import lightgbm
 import numpy as np
 import onnxruntime
 import pytest
+from onnxmltools import convert_lightgbm
+from onnxmltools.convert.common.data_types import FloatTensorType
 from skl2onnx import to_onnx
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -87,3 +90,16 @@ def test_a_damaged_file_is_refused(tmp_path):
     (path := tmp_path / "model.onnx").write_bytes(graph.SerializeToString()[:-30])
     with pytest.raises(ModelError, match="cannot be loaded"):
         scored(path, features=NUMBERS)
+
+
+def test_a_converted_boosters_categories_are_not_taken_for_their_codes():
+    inputs = accounts()[["pay_amt1", "pay_0"]].astype({"pay_0": "category"})
+    booster = lightgbm.train({"verbose": -1}, lightgbm.Dataset(inputs, accounts().default), 3)
+    graph = convert_lightgbm(booster, initial_types=[("X", FloatTensorType([None, 2]))])
+    with pytest.raises(ModelError, match="without the categories of 'pay_0'"):
+        scored(graph, features=list(inputs))
+    coded = inputs.assign(pay_0=inputs.pay_0.cat.codes).to_numpy(np.float32)
+    expected = session(graph).run(None, {"X": coded})[0].ravel()
+    assert expected == pytest.approx(booster.predict(inputs), abs=1e-6)
+    levels = {"pay_0": inputs.pay_0.cat.categories.tolist()}
+    assert_scores(graph, expected, features=list(inputs), levels=levels)
