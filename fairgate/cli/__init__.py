@@ -5,9 +5,11 @@ import sys
 import traceback
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from io import TextIOWrapper
 
 from fairgate.errors import FairgateError
+from fairgate.extensions import Command
 from fairgate.registry import installed
 from fairgate.terminal import printable
 from fairgate.version import __version__
@@ -18,7 +20,8 @@ _EXIT_CODES = """exit codes:
   0  pass, warn or waived
   1  fail
   2  could not run
-  3  inconclusive"""
+  3  inconclusive
+Several policies give the first that applies of 2, 1, 3 and 0."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -27,7 +30,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = _parser().parse_args(arguments)
         command = installed().commands[options.command]
-        code = command.run(options)
+        with _running(command):
+            code = command.run(options)
+            # Python would exit with 0 for None.
+            if not isinstance(code, int):
+                raise TypeError(f"the exit code is a {type(code).__name__}, not an int")
         sys.stdout.flush()
         return code
     except BrokenPipeError:
@@ -39,7 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return COULD_NOT_RUN
 
 
-def report_error(error: Exception) -> None:
+def report_error(error: Exception) -> str:
+    """Prints the message on standard error, and returns it."""
     message = str(error)
     if os.environ.get("FAIRGATE_DEBUG"):
         traceback.print_exception(error)
@@ -48,7 +56,15 @@ def report_error(error: Exception) -> None:
             f"fairgate: internal error: {type(error).__name__}: {error}\n"
             "Run again with FAIRGATE_DEBUG=1, and report what it prints."
         )
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    message = "\n".join(map(printable, message.split("\n")))
+    print(message, file=sys.stderr)
+    return message
+
+
+def _running(command: Command) -> AbstractContextManager[None]:
+    """A crash in one of fairgate's own commands is an internal error, and no plugin's."""
+    is_own = command.configure.__module__.startswith("fairgate.")
+    return nullcontext() if is_own else installed().running(command)
 
 
 def _parser() -> ArgumentParser:
@@ -62,5 +78,6 @@ def _parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for _, command in sorted(installed().commands.items()):
         summary = command.summary
-        command.configure(commands.add_parser(command.name, help=summary, description=summary))
+        with _running(command):
+            command.configure(commands.add_parser(command.name, help=summary, description=summary))
     return parser

@@ -51,10 +51,22 @@ def is_catalogue_path(framework: object) -> bool:
     return isinstance(framework, str) and framework.lower().endswith((".yaml", ".yml"))
 
 
+class Disk:
+    """Where a policy's files are read from."""
+
+    def read(self, path: Path, place: str = "", kind: str = "policy") -> bytes:
+        return read_source(path, place, kind)
+
+    def identity(self, path: Path) -> str:
+        """The same for any two paths to one file."""
+        return realpath(path)
+
+
 class LayerReader:
     """Reads each file once, however many others name it."""
 
-    def __init__(self, path: Path, source: bytes) -> None:
+    def __init__(self, path: Path, source: bytes, disk: Disk | None = None) -> None:
+        self._disk = disk or Disk()
         self.files: list[SourceFile] = []
         self.documents: list[Document] = []
         self._folder = path.parent
@@ -64,7 +76,7 @@ class LayerReader:
 
     def _read(self, path: Path, source: bytes, folder: Path, baseline: str = "") -> Layer:
         layer = Layer(self._document(path, source, baseline), folder, bool(baseline))
-        self._reading.append(realpath(path))
+        self._reading.append(self._disk.identity(path))
         for place, name in _entries(layer.document, "extends"):
             parent = self._parent(name, layer, place)
             layer.ancestors = list(dict.fromkeys([*layer.ancestors, *parent.ancestors, parent]))
@@ -79,18 +91,20 @@ class LayerReader:
         if baseline and name not in baselines():
             raise PolicyError(f"{place}unknown baseline {name!r}. {suggest(name, baselines())}")
         path = baselines()[name] if baseline else self._folder / child.folder / name
-        if (key := realpath(path)) in self._reading:
+        if (key := self._disk.identity(path)) in self._reading:
             raise PolicyError(f"{place}{name} extends this file in turn. Break the circle.")
         if len(self._reading) > MAX_DEPTH:
             raise PolicyError(f"{place}extended more than {MAX_DEPTH} deep. Merge some files.")
+        disk = Disk() if baseline else self._disk
         return self._layers.get(key) or self._read(
-            path, read_source(path, place), (child.folder / name).parent, baseline
+            path, disk.read(path, place), (child.folder / name).parent, baseline
         )
 
     def _add_catalogue(self, path: Path, layer: Layer, place: str) -> None:
         if path.stem in layer.catalogues:
             raise PolicyError(f"{place}two catalogues are named {path.stem!r}. Rename one file.")
-        layer.catalogues[path.stem] = self._document(path, read_source(path, place, "catalogue"))
+        source = self._disk.read(path, place, "catalogue")
+        layer.catalogues[path.stem] = self._document(path, source)
 
     def _document(self, path: Path, source: bytes, baseline: str = "") -> Document:
         if len(self.files) == _MOST_FILES:

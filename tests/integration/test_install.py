@@ -1,20 +1,14 @@
 """Installs the committed project as a user would, away from the checkout."""
 
 import shutil
-import subprocess
 import sys
 
 import pytest
 
 from tests.books import ROOT
+from tests.repositories import run
 
 pytestmark = pytest.mark.slow
-
-
-def run(*command, cwd=None):
-    ran = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
-    assert ran.returncode == 0, ran.stdout + ran.stderr
-    return ran.stdout
 
 
 @pytest.fixture
@@ -36,6 +30,6 @@ def test_a_wheel_and_a_git_url_each_give_a_working_command(clone, tmp_path):
     work = shutil.copytree(clone / "examples/credit", tmp_path / "work")
     for source in (*tmp_path.glob("*.whl"), f"git+{clone.as_uri()}"):
         run(pip, "install", "--constraint", ROOT / "constraints.txt", source)
-        assert run(fairgate, "check", "policy.yaml", cwd=work).startswith("PASS")
+        assert "PASS  card-limits" in run(fairgate, "check", "policy.yaml", cwd=work)
         run(pip, "uninstall", "--yes", "fairgate")
     assert len(list(work.glob("evidence/*/report.html"))) == 2
