@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from fairgate.metrics.gaps import DIFFERENCE, RATIO, Gap, Sample
     from fairgate.metrics.proportions import Proportions, RateGap
     from fairgate.metrics.rates import one_decision
-    from fairgate.models.model import Model, Scores
+    from fairgate.models.model import Container, Model, Scores
     from fairgate.summaries.batch import Batch
     from fairgate.summaries.summaries import Summaries
     from fairgate.summaries.tally import Count, Decided, Turned, tally
@@ -51,7 +51,7 @@ _IMPORTED_LATE = {
     "metrics.gaps": ("DIFFERENCE", "RATIO", "Gap", "Sample"),
     "metrics.proportions": ("Proportions", "RateGap"),
     "metrics.rates": ("one_decision",),
-    "models.model": ("Model", "Scores"),
+    "models.model": ("Container", "Model", "Scores"),
     "summaries.batch": ("Batch",),
     "summaries.summaries": ("Summaries",),
     "summaries.tally": ("Count", "Decided", "Turned", "tally"),
@@ -66,6 +66,7 @@ __all__ = [
     "Combined",
     "Command",
     "Comparison",
+    "Container",
     "Contract",
     "ContractFormat",
     "Count",
