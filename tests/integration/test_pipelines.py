@@ -103,7 +103,7 @@ def test_the_example_plugin_works_like_a_built_in_in_a_clean_environment(step, t
     shutil.copytree("clone/examples", "examples")
     Path("plugins.txt").write_text("--constraint clone/constraints.txt\n./examples/plugin")
     fairgate = step("install", source=tmp_path / "clone", requirements="plugins.txt")["fairgate"]
-    policy = "examples/plugin/policy.yaml"
+    policy = "examples/plugin/gate/policy.yaml"
 
     assert "valid, with 1 check" in run(fairgate, "lint", policy)
     assert "max: 1.25" in run(fairgate, "explain", "decline_rate_ratio")
@@ -117,5 +117,5 @@ def test_the_example_plugin_works_like_a_built_in_in_a_clean_environment(step, t
     edit(policy, "max: 1.05", "min: 0.8")
     assert "high values" in run(fairgate, "lint", policy, code=2)
     edit(policy, "min: 0.8", "max: 1.5")
-    Path("examples/plugin/card.scorecard").write_text("{}")
+    Path("examples/plugin/gate/card.scorecard").write_text("{}")
     assert "plugin 'scorecard' failed" in run(fairgate, "check", policy, code=2)

@@ -1,7 +1,7 @@
 fairgate: 1
 name: card-scorecard
 
-data: ../credit/holdout.parquet
+data: ../../credit/holdout.parquet
 model: card.scorecard
 score: {higher_is: better}
 decision: {favourable_if: score >= 540}
