@@ -14,6 +14,7 @@ from fairgate.evidence.record import DataRecord, ModelRecord
 from fairgate.judge.findings import CheckResult
 from fairgate.models.loading import LoadedModel, load_model, score_rows
 from fairgate.models.model import Scores
+from fairgate.models.scorer import Scorer
 from fairgate.policy.data import DataSpec
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.policy.model import ModelSpec
@@ -46,6 +47,7 @@ def prepare_inputs(
         step("scoring")
         dataset = replace(dataset, features=tuple(scorer.model.features))
         scores = score_rows(scorer, dataset, policy, registry)
+        dataset = replace(dataset, scorer=Scorer(scorer, policy, registry, scores.scoring))
     book = build_book(loaded, dataset, scores.values if scores else None)
     checks = []
     if contracts:

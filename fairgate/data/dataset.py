@@ -1,13 +1,13 @@
 """The columns that were read, with errors that point back into the source."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from fairgate.arrays import Bools, Floats
+from fairgate.arrays import Bools, Floats, Ints
 from fairgate.data.columns import Distinct, Labels, to_numbers
 from fairgate.data.request import Table
 from fairgate.errors import DataError
@@ -15,6 +15,7 @@ from fairgate.labels import label_key
 
 if TYPE_CHECKING:
     from fairgate.baselines import Baseline
+    from fairgate.models.scorer import Scorer
 
 Converted = TypeVar("Converted")
 
@@ -29,6 +30,10 @@ class Dataset:
     """The names of the model's inputs. Empty without a model."""
     baselines: tuple["Baseline", ...] = ()
     """Earlier data, for each check whose options have a `baseline_file`."""
+    scorer: "Scorer | None" = None
+    """Runs the model on other rows, such as these with one input changed."""
+    is_derived: bool = False
+    """Made from rows that the model has already accepted."""
     _distinct: dict[str, Distinct] = field(default_factory=dict)
 
     @property
@@ -37,6 +42,18 @@ class Dataset:
 
     def arrow(self, column: str) -> pa.ChunkedArray:
         return self.table.columns[column]
+
+    def take(self, rows: Ints, columns: Iterable[str] | None = None) -> "Dataset":
+        """Those rows, which may repeat, of some columns or of all."""
+        positions, table = pa.array(rows), self.table
+        taken = {name: self.arrow(name).take(positions) for name in columns or table.columns}
+        table = replace(table, columns=taken, locate=lambda at: self.table.locate(int(rows[at])))
+        return replace(self, table=table, is_derived=True, _distinct={})
+
+    def with_columns(self, changed: Mapping[str, pa.ChunkedArray]) -> "Dataset":
+        table = replace(self.table, columns={**self.table.columns, **changed})
+        kept = {name: each for name, each in self._distinct.items() if name not in changed}
+        return replace(self, table=table, is_derived=True, _distinct=kept)
 
     def distinct(self, column: str) -> Distinct:
         if column not in self._distinct:

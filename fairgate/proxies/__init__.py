@@ -1,0 +1,1 @@
+"""What a model's inputs say of protected attributes: proxies, counterfactuals and drivers."""

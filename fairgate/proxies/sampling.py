@@ -1,0 +1,48 @@
+"""Samples chosen by the content of rows, so that their order changes nothing."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+import numpy as np
+
+from fairgate.arrays import Array, Floats, Ints
+from fairgate.data.dataset import Dataset
+from fairgate.summaries.hashing import Hashes, column_content, row_hashes
+
+
+def content_hashes(
+    dataset: Dataset, columns: Sequence[str], seed: int, also: Iterable[Array] = ()
+) -> Hashes:
+    """`columns` and the arrays in `also` must hold everything that the sample is used for."""
+    return row_hashes(chain((column_content(dataset, name) for name in columns), also), seed)
+
+
+def lowest(hashes: Hashes, among: Ints, size: int) -> Ints:
+    """A simple random sample of the rows `among`, in an order that follows from their content."""
+    if len(among) > size:
+        among = among[np.argpartition(hashes[among], size)[:size]]
+    return among[np.argsort(hashes[among])]
+
+
+def spread_over_scores(
+    dataset: Dataset, columns: Sequence[str], scores: Floats, weights: Floats, size: int, seed: int
+) -> Ints:
+    """The rows at evenly spaced weighted quantiles of the score. A heavy row may repeat.
+
+    Their plain mean score is very nearly the weighted mean of all the rows. Only rows that tie
+    with a chosen one are hashed, to settle which is taken.
+    """
+    rows = np.flatnonzero(weights)
+    rows = rows[np.argsort(scores[rows])]
+
+    def places() -> Ints:
+        reached = np.cumsum(weights[rows])
+        # Rounded, so that the order of the sum cannot tip a quantile over a boundary.
+        return np.searchsorted((reached / reached[-1] * size).round(7), np.arange(size) + 0.5)
+
+    ranked = scores[rows]
+    is_tied = np.isin(ranked, ranked[places()])
+    tied = rows[is_tied]
+    hashes = content_hashes(dataset.take(tied, columns), columns, seed, [weights[tied]])
+    rows[is_tied] = tied[np.lexsort((hashes, ranked[is_tied]))]
+    return rows[places()]
