@@ -28,7 +28,7 @@ def check(
     Args:
         policy: The path of a YAML policy, or the same content as a mapping.
         data: A path or a live table, in place of the policy's `data`.
-        model: A path or a live model, in place of the policy's `model`.
+        model: A path, a URI or a live model, in place of the policy's `model`.
         trust_model: Allow model files that can run code, such as pickles.
         as_of: The date on which waivers are judged, for a replay. Default: today, in UTC.
 

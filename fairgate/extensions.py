@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fairgate.data.request import Request, Table
     from fairgate.evidence.record import Evidence
     from fairgate.metrics.estimates import Measurement
-    from fairgate.models.model import Model
+    from fairgate.models.model import Download, Model
     from fairgate.policy.data import FileSpec
     from fairgate.policy.model import ModelSpec
     from fairgate.policy.schema import Policy
@@ -123,6 +123,15 @@ class ModelLoader:
     load: Callable[[Any, ModelSpec], Model]
     runs_code: bool = False
     """Whether loading a file can run code in it, which takes `--trust-model`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelStore:
+    """Fetches the model that a URI names, for a loader to load. It runs none of its code."""
+
+    name: str
+    """The URI's scheme, such as `models`."""
+    download: Callable[[str], Download]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         DataReader,
         Metric,
         ModelLoader,
+        ModelStore,
         ReportFormat,
     )
 
@@ -44,6 +45,11 @@ def fairgate_contract_formats() -> Iterable[ContractFormat]:
 @hookspec
 def fairgate_model_loaders() -> Iterable[ModelLoader]:
     """Loaders of model files and live models."""
+
+
+@hookspec
+def fairgate_model_stores() -> Iterable[ModelStore]:
+    """Places, such as a model registry, whose models are named by a URI."""
 
 
 @hookspec

@@ -16,6 +16,7 @@ from fairgate.models.loading import LoadedModel, load_model, score_rows
 from fairgate.models.model import Scores
 from fairgate.models.scorer import Scorer
 from fairgate.policy.data import DataSpec
+from fairgate.policy.fields import is_uri
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.policy.model import ModelSpec
 from fairgate.progress import step
@@ -68,7 +69,8 @@ def _sources(loaded: LoadedPolicy, data: object, model: object) -> tuple[object,
         return Path(given) if isinstance(given, str | PathLike) else given
 
     policy, place = loaded.policy, loaded.document.place
-    data, model = chosen(data, policy.data), chosen(model, policy.model)
+    named = policy.model.path if model is None and policy.model else model
+    data, model = chosen(data, policy.data), named if is_uri(named) else chosen(model, policy.model)
     if policy.is_standard:
         raise PolicyError(
             f"{place()}: this is a standard, with checks but no `score` or `decision` to run "

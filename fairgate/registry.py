@@ -18,6 +18,7 @@ from fairgate.extensions import (
     DataReader,
     Metric,
     ModelLoader,
+    ModelStore,
     ReportFormat,
 )
 from fairgate.version import __version__
@@ -26,7 +27,7 @@ _BUILT_IN_MODULES = ("fairgate.data.plugin", "fairgate.models.plugin", "fairgate
 _BUILT_IN_PACKAGES = ("fairgate.cli.commands", "fairgate.metrics.catalogue")
 
 Extension = TypeVar(
-    "Extension", Command, ContractFormat, DataReader, Metric, ModelLoader, ReportFormat
+    "Extension", Command, ContractFormat, DataReader, Metric, ModelLoader, ModelStore, ReportFormat
 )
 
 
@@ -40,6 +41,7 @@ class Registry:
         self.readers = self._collect(manager.hook.fairgate_data_readers, DataReader)
         self.contracts = self._collect(manager.hook.fairgate_contract_formats, ContractFormat)
         self.loaders = self._collect(manager.hook.fairgate_model_loaders, ModelLoader)
+        self.stores = self._collect(manager.hook.fairgate_model_stores, ModelStore)
         self.formats = self._collect(manager.hook.fairgate_report_formats, ReportFormat)
         self.commands = self._collect(manager.hook.fairgate_commands, Command)
 

@@ -42,7 +42,9 @@ class DataRecord(Record):
 
 
 class ModelRecord(Record):
-    file: str | None = Field(description="Its name, without the folder. Null for a live model.")
+    file: str | None = Field(
+        description="Its name without the folder, or its URI. Null for a live model."
+    )
     format: str
     sha256: str
     features: list[str]

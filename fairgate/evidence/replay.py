@@ -16,7 +16,10 @@ from fairgate.evidence.bundle import POLICY, RESULT, NotIntactError
 from fairgate.evidence.disk import explaining
 from fairgate.evidence.stored import StoredInput
 from fairgate.evidence.verifying import IntactBundle
+from fairgate.models.loading import download_model
 from fairgate.policy.document import read_document
+from fairgate.policy.fields import is_uri
+from fairgate.registry import installed
 from fairgate.result import Result
 
 _MOST_DIFFERENCES = 20
@@ -63,17 +66,26 @@ def _input(kind: str, given: object, recorded: StoredInput | None) -> object:
         return None
     if given is None:
         raise FairgateError(f"a replay needs the {kind}, {recorded.file or 'live'}. Pass --{kind}.")
+    if kind == "model" and is_uri(given):
+        download = download_model(given, installed())
+        _require_digest(given, kind, download.sha256, recorded)
+        return download
     if not isinstance(given, str | PathLike):
         return given
     path = Path(given)
     with explaining(path, f"read the {kind}", "Check the path."):
         # What is not a file, such as `module:function`, has its digest compared after the run.
-        if path.is_file() and (digest := file_digest(path)) != recorded.sha256:
-            raise NotIntactError(
-                f"{path} is not the {kind} that the bundle records: its digest begins "
-                f"{digest[:16]}, not {recorded.sha256[:16]}."
-            )
+        if path.is_file():
+            _require_digest(str(path), kind, file_digest(path), recorded)
         return path.parent.resolve(strict=True) / path.name
+
+
+def _require_digest(name: str, kind: str, digest: str, recorded: StoredInput) -> None:
+    if digest != recorded.sha256:
+        raise NotIntactError(
+            f"{name} is not the {kind} that the bundle records: its digest begins "
+            f"{digest[:16]}, not {recorded.sha256[:16]}."
+        )
 
 
 def _differences(recorded: Any, again: Any, place: str) -> Iterator[str]:

@@ -9,8 +9,9 @@ from fairgate.data.dataset import Dataset
 from fairgate.errors import ModelError, suggest
 from fairgate.extensions import ModelLoader
 from fairgate.models.failures import naming_missing_library, refusing_unloadable
-from fairgate.models.model import Container, Model, Scores
+from fairgate.models.model import Container, Download, Model, Scores
 from fairgate.models.recognising import name_of, names_function
+from fairgate.policy.fields import is_uri
 from fairgate.policy.model import ModelSpec
 from fairgate.policy.schema import Policy
 from fairgate.registry import Registry
@@ -29,12 +30,34 @@ class LoadedModel:
     file: str | None
     container: str | None = None
     """The format of the file that held the model, if that is not the model's own."""
+    download: Download | None = None
+    """Keeps the files, which a model may go on reading as it scores."""
+
+
+def download_model(uri: str, registry: Registry) -> Download:
+    scheme = uri.partition(":")[0]
+    if scheme not in registry.stores:
+        raise ModelError(
+            f"no plugin fetches a model from a URI of the kind {scheme!r}. "
+            f"{suggest(scheme, registry.stores)}"
+        )
+    with registry.running(registry.stores[scheme]):
+        return registry.stores[scheme].download(uri)
 
 
 def load_model(
     source: object, spec: ModelSpec, registry: Registry, *, trusted: bool
 ) -> LoadedModel:
-    """`source` is a path or a live model."""
+    """`source` is a path, a URI, a download or a live model."""
+    if is_uri(source):
+        source = download_model(source, registry)
+    if isinstance(source, Download):
+        held: object = source.content
+        if isinstance(held, Container):
+            held = _unpack(held, source.uri, trusted=trusted)
+        inner = load_model(held, spec, registry, trusted=trusted)
+        inner.model.sha256 = source.sha256
+        return replace(inner, file=source.uri, download=source)
     path, name = source if isinstance(source, Path) else None, name_of(source)
     if path and not (path.is_file() or names_function(path)):
         raise ModelError(f"{path}: there is no such model file. Check the path.")

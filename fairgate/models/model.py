@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from fairgate.arrays import Floats
@@ -42,3 +43,14 @@ class Container:
     unpack: Callable[[], object]
     untrusted: Sequence[str] = ()
     """The types in it that could run code. Unpacking them takes `--trust-model`."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """A model that was fetched from a store. Its files last for as long as this object does."""
+
+    uri: str
+    """For the evidence: a fixed version rather than an alias, and no host or credentials."""
+    sha256: str
+    """Of everything that makes up the model."""
+    content: Path | Container

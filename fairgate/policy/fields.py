@@ -4,9 +4,10 @@ YAML scalars arrive as the text that was typed, and these types convert them. Th
 label `no` stays a label, and `1e-3` is a number.
 """
 
+import re
 from datetime import date
 from pathlib import PurePath
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeGuard, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -55,8 +56,13 @@ class Inherited(str):
         return inherited
 
 
+def is_uri(source: object) -> TypeGuard[str]:
+    """Such as `models:/card/3`. A scheme has two letters or more, unlike a Windows drive."""
+    return isinstance(source, str) and bool(re.match(r"[a-z][a-z0-9+.-]+:/", source))
+
+
 def _from_own_folder(path: object) -> object:
-    return str(path.folder / path) if isinstance(path, Inherited) else path
+    return str(path.folder / path) if isinstance(path, Inherited) and not is_uri(path) else path
 
 
 def _day(text: object) -> date:

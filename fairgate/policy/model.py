@@ -14,7 +14,8 @@ class ModelSpec(Section):
 
     path: File | None = Field(
         default=None,
-        description="A file or `module:function`, relative to the policy. `--model` replaces it.",
+        description="A file or `module:function`, relative to the policy, or a URI such as "
+        "`models:/NAME/VERSION`. `--model` replaces it.",
     )
     format: Text | None = Field(default=None, description="The loader, if the file does not say.")
     features: OneOrMore[Text] | None = Field(
