@@ -50,22 +50,27 @@ def _binnings(
     """How many bins there are, and how the book's rows and the baseline's fall into them."""
     ours, theirs = now.book.dataset, before.book.dataset
     if not (column := options.column):
-        edges = _edges(_in_grouping(before, lambda batch: batch.score), options.bins)
+        edges = _edges(_in_grouping(before, lambda batch: _rounded(batch.score)), options.bins)
 
         def by_score(batch: Batch) -> Ints:
-            return np.searchsorted(edges, batch.score)
+            return np.searchsorted(edges, _rounded(batch.score))
 
         return len(edges) + 1, by_score, by_score
     if theirs.holds_numbers(column):
-        numbers = theirs.numbers(column)
-        edges = _edges(_in_grouping(before, partial(Batch.take, column=numbers)), options.bins)
+        numbers = [_rounded(each.numbers(column)) for each in (ours, theirs)]
+        edges = _edges(_in_grouping(before, partial(Batch.take, column=numbers[1])), options.bins)
         # NaN sorts after infinity, so blanks get a bin of their own.
         edges = np.append(edges, np.inf)
         bins = len(edges) + 1
-        codes = [np.searchsorted(edges, each.numbers(column)) for each in (ours, theirs)]
+        codes = [np.searchsorted(edges, each) for each in numbers]
     else:
         bins, codes = _label_codes([ours, theirs], column)
     return bins, partial(Batch.take, column=codes[0]), partial(Batch.take, column=codes[1])
+
+
+def _rounded(values: Floats) -> Floats:
+    """One side may be stored in single precision, and its 0.1 must meet the other's."""
+    return values.astype(np.float32).astype(np.float64)
 
 
 def _in_grouping(summaries: Summaries, values: Callable[[Batch], Floats]) -> Floats:

@@ -225,3 +225,22 @@ def test_a_missing_extra_is_named_with_its_install_command(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "great_expectations", None)
     with pytest.raises(DataError, match=r'pip install ".\[great-expectations\]"'):
         run(suite(AGES), key="expectations")
+
+
+@pytest.mark.parametrize(
+    "rule", ["notin: [NO]", "not_equal_to: no", "notin: [01000]", "isin: [18:25]", "le: 1e6"]
+)
+def test_a_value_that_yaml_would_misread_is_refused(run, rule):
+    with pytest.raises(DataError, match="rules:2: YAML does not read"):
+        run("columns:\n  postcode: {" + rule + "}")
+
+
+def test_a_quoted_code_is_read_as_typed(run):
+    assert broken(run("columns:\n  postcode: {notin: ['01000', 08]}")) == {
+        "notin on postcode": 2000
+    }
+
+
+def test_a_broken_pattern_is_refused_with_its_line(run):
+    with pytest.raises(DataError, match=r"rules:2: '\(' is not a regular expression"):
+        run("columns:\n  postcode: {str_matches: (}")

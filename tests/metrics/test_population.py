@@ -160,3 +160,8 @@ def test_the_interval_misses_on_each_side_at_about_its_stated_rate(tilt, rows, b
         _, low, high = _Stability(*counts).interval(1.96)
     assert (high < psi(now, then)).mean() < 0.035
     assert (low > psi(now, then) + 1e-12).mean() < 0.04
+
+
+def test_single_precision_on_one_side_is_no_drift(drift):
+    book = scored_book().assign(rate=lambda b: b.weight / 10)
+    assert finding(drift(book, book.astype({"rate": "float32"}), column="rate")).value == 0

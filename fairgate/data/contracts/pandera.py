@@ -16,6 +16,7 @@ from pandera.io.pandas_io import deserialize_schema
 
 from fairgate.data.contracts.contract import Contract, RuleResult, composed
 from fairgate.data.contracts.pandera_keys import schema_problems
+from fairgate.data.contracts.scalars import ambiguous_scalars
 from fairgate.errors import DataError
 from fairgate.policy.document import read_document
 
@@ -47,6 +48,8 @@ class PanderaContract(Contract):
         if not isinstance(written, dict):
             raise DataError(f"{name}: there are no `columns`. List them, each with its rules.")
         document = read_document(content, name)
+        if misread := list(ambiguous_scalars(content, name)):
+            raise DataError("\n".join(misread))
         if problems := [*document.problems, *schema_problems(written)]:
             raise DataError("\n".join(document.describe(problems)))
         try:

@@ -1,5 +1,6 @@
 """Finds what pandera would pass over in a schema file, such as a misspelt rule."""
 
+import re
 from collections.abc import Collection, Iterator
 from inspect import signature
 from typing import Any
@@ -39,6 +40,8 @@ def schema_problems(schema: dict[str, Any]) -> Iterator[Problem]:
     for name, column in columns.items():
         if isinstance(name, str) and isinstance(column, dict):
             yield from _column_problems(column, ("columns", name))
+            if column.get("regex"):
+                yield from _pattern_problems(name, ("columns", name))
         else:
             message = f"{name!r} must be a column's name in quotes, with its rules under it."
             yield Problem(("columns", str(name)), message)
@@ -79,6 +82,16 @@ def _rule_problems(rule: object, settings: Any, here: KeyPath) -> Iterator[Probl
             yield from _key_problems(options, (*here, "options"), _OPTIONS)
     elif rule in ("isin", "notin", "unique_values_eq") and not isinstance(settings, list):
         yield Problem(here, f"{rule!r} takes a list, as in [a, b].")
+    if rule in ("str_matches", "str_contains"):
+        named = settings if isinstance(settings, dict) else {"value": settings}
+        yield from _pattern_problems(named.get("pattern", named.get("value")), here)
+
+
+def _pattern_problems(pattern: object, here: KeyPath) -> Iterator[Problem]:
+    try:
+        re.compile(str(pattern))
+    except re.error as error:
+        yield Problem(here, f"{pattern!r} is not a regular expression: {error}. Correct it.")
 
 
 def _key_problems(
