@@ -84,6 +84,8 @@ class Metric:
     """The rest of a typical check, such as `min: 0.8`."""
     measure: Callable[[Summaries, Any], Measurement]
     """Called once for each grouping, with an instance of `options`."""
+    measure_estimated: Callable[[Summaries, Any], Measurement] | None = None
+    """Called in its place if an attribute is only estimated. Without it, lint refuses those."""
     needs: tuple[Need, ...]
     adverse: Adverse
     parity: float | None = None

@@ -18,11 +18,13 @@ def run_check(check: BoundCheck, summariser: Summariser, registry: Registry) -> 
     # An empty group makes NaN, which the judge reads as undefined.
     with registry.running(check.metric), np.errstate(all="ignore"):
         measured = [_measure(check, summaries) for summaries in groupings]
-        return judge_check(check, measured, summariser.loaded.policy.statistics)
+        return judge_check(check, measured, summariser.loaded.policy)
 
 
 def _measure(check: BoundCheck, summaries: Summaries) -> tuple[Groups, Measurement]:
     if not summaries.included.any():
         return Groups(summaries.by, [], np.zeros(0, int), np.zeros(0)), Measurement([])
-    measurement = check.metric.measure(summaries, check.options)
+    measure = check.metric.measure_estimated if summaries.is_estimated else check.metric.measure
+    assert measure
+    measurement = measure(summaries, check.options)
     return measurement.groups or summaries.groups, measurement

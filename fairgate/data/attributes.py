@@ -9,9 +9,10 @@ import pyarrow as pa
 from fairgate.arrays import Bools, Floats, Ints, code_type
 from fairgate.data.columns import Labels, to_numbers
 from fairgate.data.dataset import Dataset
+from fairgate.data.probabilities import read_areas, read_probabilities
 from fairgate.errors import DataError
 from fairgate.labels import NOT_STATED, label_key
-from fairgate.policy.attributes import band_names
+from fairgate.policy.attributes import Attribute, band_names
 from fairgate.policy.loading import LoadedPolicy
 
 MAX_GROUPS = 1000
@@ -39,6 +40,8 @@ class Protected:
 
     `codes` then holds only the likeliest group. A guessed label has none: `codes` is the guess.
     """
+    areas: Ints | None = None
+    """If it is estimated, the area in which each row's errors cluster, or -1 for none."""
 
     @property
     def kept(self) -> Bools:
@@ -71,7 +74,34 @@ def even_edges(values: Floats, bands: int) -> Floats:
 def read_attribute(name: str, loaded: LoadedPolicy, dataset: Dataset) -> Protected:
     spec, column = loaded.policy.protected[name], loaded.policy.column_of(name)
     place = loaded.document.place("protected", name)
-    kind = spec.kind or ("label" if spec.groups or spec.ordered else None)
+    if spec.probabilities:
+        attribute = _from_probabilities(name, spec, dataset, place)
+    else:
+        attribute = _from_column(name, spec, dataset, column, place)
+    if not spec.is_estimated:
+        return attribute
+    return replace(attribute, areas=read_areas(dataset, spec.area, attribute.probabilities))
+
+
+def _from_probabilities(name: str, spec: Attribute, dataset: Dataset, place: str) -> Protected:
+    assert spec.probabilities
+    groups, probabilities = read_probabilities(dataset, spec.probabilities)
+    codes = probabilities.argmax(axis=1).astype(code_type(len(groups)))
+    labels = Labels(codes, groups, np.bincount(codes, minlength=len(groups)))
+    reference = labels.find(spec.reference) if spec.reference else None
+    if spec.reference and reference is None:
+        raise DataError(
+            f"{dataset.name}: the probabilities add up to 1, which leaves nobody in the "
+            f"{spec.reference} that {place} makes the reference. Name another."
+        )
+    attribute = Protected(name, place, codes, groups, reference, probabilities=probabilities)
+    return _without_blanks(attribute, labels, spec)
+
+
+def _from_column(
+    name: str, spec: Attribute, dataset: Dataset, column: str, place: str
+) -> Protected:
+    kind = spec.kind or ("label" if spec.groups or spec.ordered or spec.is_estimated else None)
     quantity = None
     if spec.bands or kind == "quantity" or (not kind and _looks_like_quantity(dataset, column)):
         quantity = dataset.numbers(column)
@@ -84,6 +114,8 @@ def read_attribute(name: str, loaded: LoadedPolicy, dataset: Dataset) -> Protect
         labels = _merged(dataset, column, spec.groups or {}, place)
         if spec.ordered:
             labels, quantity = _in_order(dataset, column, labels, spec.ordered, place)
+        if spec.confusion:
+            _refuse_other_labels(dataset, column, labels, list(spec.confusion), place)
     reference = None
     if spec.reference:
         reference = dataset.find_labels(column, labels, [spec.reference], place)[0]
@@ -93,6 +125,19 @@ def read_attribute(name: str, loaded: LoadedPolicy, dataset: Dataset) -> Protect
                 f"the reference. {labels.suggestion('')}"
             )
     attribute = Protected(name, place, labels.codes, labels.names, reference, quantity)
+    return _without_blanks(attribute, labels, spec)
+
+
+def _refuse_other_labels(
+    dataset: Dataset, column: str, labels: Labels, listed: list[str], place: str
+) -> None:
+    known = [*dataset.find_labels(column, labels, listed, place), labels.find(NOT_STATED)]
+    remedy = f"List every label at {place}, or merge some with `groups`. {labels.suggestion('')}"
+    problem = "has a label that `confusion` does not list"
+    dataset.refuse_any(~labels.rows_with(known), column, problem, remedy)
+
+
+def _without_blanks(attribute: Protected, labels: Labels, spec: Attribute) -> Protected:
     blank = labels.find(NOT_STATED)
     if spec.missing == "exclude" and blank is not None:
         codes = np.where(labels.codes == blank, -1, labels.codes)

@@ -32,7 +32,7 @@ def read_lookup(
 def join(dataset: Dataset, lookup: Source, key: str, recorded_as: str) -> Dataset:
     """Every row stays, and one with no match has blanks. A key may repeat only in `dataset`."""
     other = lookup.dataset
-    ours, theirs = _keys(dataset, key), _keys(other, key)
+    ours, theirs = keys_of(dataset, key), keys_of(other, key)
     if ours.type != theirs.type:
         ours, theirs = ours.cast(pa.large_string()), theirs.cast(pa.large_string())
     other.refuse_any(to_bools(theirs.is_null()), key, "is blank", "Give every row its key.")
@@ -65,7 +65,7 @@ def join(dataset: Dataset, lookup: Source, key: str, recorded_as: str) -> Datase
     return replace(dataset, table=table)
 
 
-def _keys(dataset: Dataset, key: str) -> pa.ChunkedArray:
+def keys_of(dataset: Dataset, key: str) -> pa.ChunkedArray:
     """As labels match: 7, 7.0 and ` 7` are one key, and 007 another. Blanks are null."""
     column = decoded(dataset.arrow(key))
     if pa.types.is_integer(column.type):

@@ -26,7 +26,20 @@ def policy_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:
 
 
 def protected_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:
-    policy, place = loaded.policy, loaded.document.place
-    for name, attribute in policy.protected.items():
+    for name in loaded.policy.protected:
+        yield from attribute_columns(loaded, name)
+
+
+def attribute_columns(loaded: LoadedPolicy, name: str) -> Iterator[Wanted]:
+    """The key of its lookup comes first, if it has one."""
+    attribute, place = loaded.policy.protected[name], loaded.document.place
+    if attribute.lookup:
+        yield Wanted(attribute.lookup.key, place("protected", name, "lookup"), is_code=True)
+    if attribute.area:
+        yield Wanted(attribute.area, place("protected", name, "area"), is_code=True)
+    if attribute.probabilities:
+        for group, column in attribute.probabilities.items():
+            yield Wanted(column, place("protected", name, "probabilities", group), is_number=True)
+    else:
         is_number = bool(attribute.bands) or attribute.kind == "quantity"
-        yield Wanted(policy.column_of(name), place("protected", name, "column"), is_number)
+        yield Wanted(loaded.policy.column_of(name), place("protected", name, "column"), is_number)

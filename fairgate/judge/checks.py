@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 
 from fairgate.judge.findings import CheckResult, Finding, Range, worst_first
 from fairgate.judge.groupings import GroupingJudge, Judged
+from fairgate.judge.proxies import side_by_side
 from fairgate.judge.readings import quantile
 from fairgate.judge.rules import Rules
 from fairgate.judge.verdicts import Verdict, worst
@@ -11,20 +12,30 @@ from fairgate.judge.waivers import waive, waiver_record
 from fairgate.metrics.estimates import Measurement
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.checks import Statistics, Terms
+from fairgate.policy.schema import Policy
 from fairgate.policy.tolerance import Tolerance
 from fairgate.summaries.groups import Groups
 
 Measured = list[tuple[Groups, Measurement]]
 
+_REST = "The rest is within the policy's tolerance."
 
-def judge_check(check: BoundCheck, measured: Measured, statistics: Statistics) -> CheckResult:
+
+def judge_check(check: BoundCheck, measured: Measured, policy: Policy) -> CheckResult:
+    statistics = policy.statistics
     judged, rules, comparisons = _judge(check, measured, statistics)
     unwaived = [finding for each in judged for finding in each.findings]
     for terms in check.spec.inherited or ():
         unwaived = _no_milder(unwaived, _blocked_on(terms, check, measured, statistics))
-    findings = [waive(finding, check.waivers) for finding in unwaived]
+    findings = side_by_side([waive(each, check.waivers) for each in unwaived], policy.protected)
     gaps = [each.too_much_unassessed for each in judged if each.too_much_unassessed]
     verdict, reason, advice = _conclude(check, findings, gaps)
+    if check.passed_over and verdict is Verdict.PASS:
+        verdict, reason = Verdict.WARN, f"{next(iter(check.passed_over.values()))} {_REST}"
+    findings += [
+        Finding(by=list(by), verdict=Verdict.UNASSESSED, reason=why)
+        for by, why in check.passed_over.items()
+    ]
     return CheckResult(
         id=check.id,
         metric=check.metric.name,

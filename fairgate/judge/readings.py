@@ -41,6 +41,7 @@ class Reading:
     withheld: bool = False
     """Its figures would rest on too few rows to publish."""
     doubt: str | None = None
+    assumes: str | None = None
     words: str = ""
     details: dict[str, Any] = field(default_factory=dict)
 
@@ -64,6 +65,11 @@ def too_small(support: Floats, at_parity: Interval, tolerance: Tolerance, z: flo
             room = np.where(is_ratio, np.log(limit) / np.log(end), (limit - value) / (end - value))
             misses += normal(z * (1 - np.abs(room)))
     return (support < FEWEST_ASSESSED_ROWS) | ~(misses <= 1 - _POWER_AT_PARITY)
+
+
+def is_excluded(tolerance: Tolerance, *values: float) -> bool:
+    """Whether they all lie beyond one limit."""
+    return all(map(tolerance.is_below, values)) or all(map(tolerance.is_above, values))
 
 
 def level_readings(
@@ -90,7 +96,8 @@ def level_readings(
 
         if not publishable[group]:
             may_fail = support[group] >= FEWEST_PUBLISHED_ROWS
-            is_outside = may_fail and not tolerance.holds(interval.value[group])
+            judged = exact[1:] if levels.assumes else [interval.value]
+            is_outside = may_fail and is_excluded(tolerance, *(each[group] for each in judged))
             return Reading(
                 group=group,
                 rows=rows,
@@ -111,6 +118,7 @@ def level_readings(
             most=float(exact.high[group]),
             differs=differs,
             doubt=levels.doubt(group),
+            assumes=levels.assumes,
             words=levels.describe(group),
             details=levels.details(group),
         )

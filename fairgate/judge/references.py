@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from fairgate.arrays import Bools, Floats, Ints
-from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading, quantile, too_small
+from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading, is_excluded, quantile, too_small
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.estimates import Comparison
 from fairgate.policy.binding import BoundCheck
@@ -118,8 +118,9 @@ class Pairing:
         differs = partial(comparison.differs, one, np.array(reference))
         if not self._publishable[[group, reference]].all():
             withheld = Reading(group, rows, small, reference, comparison.name, withheld=True)
-            is_within = self._check.tolerance.holds(value[chosen])
-            return withheld if is_within else replace(withheld, differs=differs)
+            judged = (least, most) if comparison.assumes else (value,)
+            is_outside = is_excluded(self._check.tolerance, *(each[chosen] for each in judged))
+            return replace(withheld, differs=differs) if is_outside else withheld
         if len(references) > 1:
             # The best treated is itself an estimate. The adverse end must hold against each
             # candidate, and the other end must allow for having picked the luckiest.
@@ -139,6 +140,7 @@ class Pairing:
             most=self._most_adverse(most),
             differs=differs,
             doubt=comparison.doubt(group, reference),
+            assumes=comparison.assumes,
             words=comparison.describe(group, reference),
             details=comparison.details(group, reference),
         )

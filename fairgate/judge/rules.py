@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from math import ceil, isfinite, isnan
 from statistics import NormalDist
 
-from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading
+from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading, is_excluded
 from fairgate.judge.verdicts import Verdict
 from fairgate.judge.wording import breach, estimate, figure
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
@@ -49,7 +49,7 @@ class Rules:
             and tolerance.holds(reading.low, reading.high)
             and not reading.doubt
         ):
-            return self._within(reading, f"is within the policy's tolerance ({tolerance})")
+            return self._within(reading)
         if self._is_breach(reading):
             reason = self._say(reading, f"is {breach(reading.value, tolerance)}")
             return Ruling(reading, Verdict.FAIL, reason, _FIX_THE_MODEL)
@@ -69,7 +69,7 @@ class Rules:
             return replace(ruling, verdict=Verdict.WARN, reason=reason)
         alone = "judged on the estimate alone"
         if tolerance.holds(reading.value):
-            return self._within(reading, f"is within the policy's tolerance ({tolerance}), {alone}")
+            return self._within(reading, f", {alone}")
         reason = self._say(reading, f"is {breach(reading.value, tolerance)}, {alone}")
         return Ruling(reading, Verdict.FAIL, reason, _FIX_THE_MODEL)
 
@@ -77,15 +77,24 @@ class Rules:
         tolerance = self.check.tolerance
         if self.check.metric.parity is None:
             return tolerance.is_below(reading.high) or tolerance.is_above(reading.low)
-        is_outside = tolerance.is_below(reading.value) or tolerance.is_above(reading.value)
-        return is_outside and reading.differs(self.corrected_z)
+        # No one assumption is known to be the right one, so a breach must show under them all.
+        judged = (reading.least, reading.most) if reading.assumes else (reading.value,)
+        return is_excluded(tolerance, *judged) and reading.differs(self.corrected_z)
 
-    def _within(self, reading: Reading, predicate: str) -> Ruling:
-        amber = self.check.amber
+    def _within(self, reading: Reading, how: str = "") -> Ruling:
+        amber, predicate = (
+            self.check.amber,
+            f"is within the policy's tolerance ({self.check.tolerance}){how}",
+        )
+        advice = ""
+        if reading.assumes:
+            predicate = f"is within tolerance if {reading.assumes}{how}"
+            advice = "No data here can confirm that. Observe the attribute for a sample of rows."
         if amber and not amber.holds(reading.value):
             reason = self._say(reading, f"{predicate}, but in its amber band (wanted: {amber})")
             return Ruling(reading, Verdict.WARN, reason, "Review it before it becomes a breach.")
-        return Ruling(reading, Verdict.PASS, self._say(reading, predicate))
+        verdict = Verdict.WARN if reading.assumes else Verdict.PASS
+        return Ruling(reading, verdict, self._say(reading, predicate), advice)
 
     def _withheld(self, reading: Reading) -> Ruling:
         if reading.differs(self.corrected_z):
@@ -114,12 +123,16 @@ class Rules:
                 reading, undecided, f"{self._say(reading, 'is in doubt')} {reading.doubt}"
             )
         least, most = reading.least, reading.most
-        if not (
-            tolerance.holds(least, most) or tolerance.is_below(most) or tolerance.is_above(least)
-        ):
+        if not (tolerance.holds(least, most) or is_excluded(tolerance, least, most)):
             span = f"{figure(least, tolerance)} to {figure(most, tolerance)}"
             predicate = f"could truly be anywhere from {span}, given what is unobserved"
             advice = "More rows will not settle it: observe more of what is missing."
+            if reading.assumes:
+                predicate = (
+                    f"is that of the worst assumption. They give {span}, and the policy's "
+                    f"tolerance is {tolerance}"
+                )
+                advice = "Use a sharper proxy, or observe the attribute for a sample of rows."
             return Ruling(reading, undecided, self._say(reading, predicate), advice)
         if tolerance.holds(reading.value):
             predicate = f"is within the policy's tolerance ({tolerance}), but its interval is not"

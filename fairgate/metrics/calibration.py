@@ -19,11 +19,15 @@ def calibration_ratio(summaries: Summaries, options: CalibrationOptions) -> Meas
     book = summaries.shared(claims)
     require_forecast(summaries, book.strata, "calibration_ratio")
     overall = _Calibration(book, book.every_stratum, options.absolute, summaries.shared(curves))
-    count = options.bands or 1
-    bands = book.bands([f"band {at + 1} of {count} of the score" for at in range(count)])
+    bands = book.bands(calibration_bands(options))
     return book.measurement(
         overall, {name: _Calibration(book, each, options.absolute) for name, each in bands.items()}
     )
+
+
+def calibration_bands(options: CalibrationOptions) -> list[str]:
+    count = options.bands or 1
+    return [f"band {at + 1} of {count} of the score" for at in range(count)]
 
 
 def require_forecast(summaries: Summaries, strata: Strata, metric: str) -> None:

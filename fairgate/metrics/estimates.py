@@ -29,6 +29,8 @@ class Estimates:
     """Each group's rows in the metric's denominator."""
     name: str = ""
     """Tells the parts of a measurement apart."""
+    assumes: str | None = None
+    """What must hold for the intervals to, if no data can confirm it. It bars a plain pass."""
 
     @property
     def support(self) -> Floats:

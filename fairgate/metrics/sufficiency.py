@@ -20,12 +20,15 @@ from fairgate.summaries.summaries import Summaries
 _THINNEST_MATCH = 20
 _LEAST_OVERLAP = 0.8
 _MOST_IMBALANCE = 0.05
+SUFFICIENCY_BANDS = [
+    ["lower half of the score", "upper half of the score"],
+    [f"decile {at + 1} of the score" for at in range(DECILES)],
+]
 
 
 def sufficiency_ratio(summaries: Summaries, _: Any) -> Measurement:
     book = summaries.shared(claims)
-    bands = book.bands(["lower half of the score", "upper half of the score"])
-    bands |= book.bands([f"decile {at + 1} of the score" for at in range(DECILES)])
+    bands = {name: each for names in SUFFICIENCY_BANDS for name, each in book.bands(names).items()}
     return book.measurement(
         _Overall(book, summaries.shared(curves)),
         {name: _Sufficiency(book, strata) for name, strata in bands.items()},

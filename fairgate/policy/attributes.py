@@ -6,7 +6,12 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from fairgate.labels import NOT_STATED, RARE, label_key
+from fairgate.policy.data import LookupSpec
 from fairgate.policy.fields import OneOrMore, Section, Text
+
+ESTIMATION_KEYS = ("probabilities", "label_accuracy", "confusion")
+REMAINDER = "(other)"
+"""The group that is left when probabilities add up to less than 1."""
 
 
 class Attribute(Section):
@@ -35,6 +40,32 @@ class Attribute(Section):
     )
     permitted_input: Text | None = Field(
         default=None, description="Why the model may take it as an input: actuarial factor."
+    )
+    probabilities: dict[Text, Text] | None = Field(
+        default=None,
+        min_length=1,
+        description="If it is only estimated, each group's column of probabilities or area shares.",
+    )
+    label_accuracy: OneOrMore[float] | None = Field(
+        default=None,
+        description="If the label is a guess, the lowest and highest share of those given a "
+        "group's label who truly belong to it. That is precision, and not overall accuracy.",
+    )
+    confusion: dict[Text, dict[Text, float]] | None = Field(
+        default=None,
+        min_length=1,
+        description="If the label is a guess, the share of each true group given each label.",
+    )
+    area: Text | None = Field(
+        default=None,
+        description="The column by which an estimate's errors are clustered. Default: rows with "
+        "the same probabilities are one area.",
+    )
+    lookup: LookupSpec | None = Field(
+        default=None, description="A file that gives the estimate for each postcode or other key."
+    )
+    characteristic: Text | None = Field(
+        default=None, description="What it stands for. Proxies of one are shown side by side."
     )
 
     @field_validator("reference")
@@ -74,6 +105,10 @@ class Attribute(Section):
         if self.ordered and (self.bands or self.kind == "quantity"):
             raise ValueError("`ordered` is for labels, and a quantity has its order. Remove it.")
         return self
+
+    @property
+    def is_estimated(self) -> bool:
+        return any(getattr(self, key) for key in ESTIMATION_KEYS)
 
     @property
     def band_names(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Joins each check to its metric, and finds what is wrong with the pair."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 
 from pydantic import ValidationError
@@ -10,6 +10,7 @@ from fairgate.errors import suggest
 from fairgate.extensions import Adverse, Metric, MetricOptions, Need
 from fairgate.policy.checks import Check
 from fairgate.policy.document import KeyPath, Problem
+from fairgate.policy.estimation import assessable
 from fairgate.policy.governance import Waiver
 from fairgate.policy.groupings import groupings_of
 from fairgate.policy.schema import Policy
@@ -41,6 +42,8 @@ class BoundCheck:
     low_is_adverse: bool
     owner: str | None = None
     waivers: tuple[BoundWaiver, ...] = ()
+    passed_over: dict[tuple[str, ...], str] = field(default_factory=dict)
+    """Groupings that `pairs` implies and that cannot be measured, each with the reason."""
 
 
 def bind_checks(
@@ -59,16 +62,20 @@ def bind_checks(
         if options is None:
             continue
         metric = options.tailor(metric, policy)
+        groupings = groupings_of(spec, metric, list(policy.protected))
+        groupings, passed_over, refused = assessable(groupings, spec, metric, policy, here)
+        problems += refused
         check = BoundCheck(
             id=name,
             spec=spec,
             metric=metric,
             options=options,
-            groupings=groupings_of(spec, metric, list(policy.protected)),
+            groupings=groupings,
             tolerance=Tolerance.of(spec, metric.parity),
             amber=Tolerance.of(spec.warn, metric.parity) if spec.warn else None,
             low_is_adverse=_low_is_adverse(metric, policy),
             owner=spec.owner or policy.owner,
+            passed_over=passed_over,
         )
         bound.append(check)
         problems += _tolerance_problems(check, policy, here)

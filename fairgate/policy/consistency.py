@@ -6,6 +6,7 @@ from fairgate.errors import suggest
 from fairgate.labels import label_key
 from fairgate.policy.attributes import Attribute
 from fairgate.policy.document import Problem
+from fairgate.policy.estimation import estimation_problems
 from fairgate.policy.schema import Policy
 
 
@@ -17,6 +18,7 @@ def inconsistencies(policy: Policy) -> Iterator[Problem]:
         yield Problem(("outcome", "cap"), message)
     for name, attribute in policy.protected.items():
         yield from _attribute_problems(name, attribute)
+        yield from estimation_problems(name, attribute)
 
 
 def _score_problems(policy: Policy) -> Iterator[Problem]:

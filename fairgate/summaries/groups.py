@@ -1,6 +1,6 @@
 """Splits the book, or a segment of it, into the groups of one grouping."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -64,12 +64,18 @@ def form_groups(book: Book, by: tuple[str, ...], segment: Bools | None) -> tuple
     weight = rows.astype(np.float64)
     if "weight" in book.roles:
         weight[:] = np.bincount(codes.astype(np.intp) + 1, book.roles["weight"])[1:]
+    return with_reference(Groups(by, labels, rows, weight), book), codes
+
+
+def with_reference(groups: Groups, book: Book) -> Groups:
+    """The reference is the combination of the attributes' own, if all have one."""
+    attributes = [book.attributes[name] for name in groups.by]
     named = tuple(a.groups[a.reference] for a in attributes if a.reference is not None)
-    if not by or len(named) < len(by):
-        return Groups(by, labels, rows, weight), codes
-    if named in labels:
-        return Groups(by, labels, rows, weight, reference=labels.index(named)), codes
-    return Groups(by, labels, rows, weight, missing_reference=named), codes
+    if not attributes or len(named) < len(attributes):
+        return groups
+    if named in groups.labels:
+        return replace(groups, reference=groups.labels.index(named))
+    return replace(groups, missing_reference=named)
 
 
 def _split(

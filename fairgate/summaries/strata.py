@@ -1,6 +1,6 @@
 """Cuts the score into thin strata, inside which rows count as having the same score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,15 @@ class Strata:
     def bands(self, count: int) -> Ints:
         """Each stratum's band, of `count` with about equal rows. Ties can leave some empty."""
         return np.minimum(self.middles * count, count - 1).astype(np.intp)
+
+    def merged(self, counts: list[int], *, keep_ends: bool) -> "Strata":
+        """As few strata as can still be cut into each of these numbers of bands."""
+        is_first = np.diff([self.bands(count) for count in counts], prepend=-1).any(axis=0)
+        if keep_ends:
+            is_first |= np.abs(self.middles - 0.5) > 0.48
+        codes = (np.cumsum(is_first) - 1).astype(self.codes.dtype)
+        middles = np.bincount(codes, self.middles) / np.bincount(codes)
+        return replace(self, middles=middles, codes=codes[self.codes])
 
     @property
     def is_forecast(self) -> bool:

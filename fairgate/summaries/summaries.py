@@ -87,6 +87,17 @@ class Summaries:
                 rows = rows & attribute.kept
         return rows
 
+    @property
+    def is_estimated(self) -> bool:
+        """If so, `groups` are only each row's likeliest, and must not be compared."""
+        return any(self.policy.protected[name].is_estimated for name in self.by)
+
+    @cached_property
+    def observed(self) -> "Summaries":
+        """The same rows, grouped by only those of the attributes that are not estimated."""
+        by = tuple(name for name in self.by if not self.policy.protected[name].is_estimated)
+        return Summaries(self._summariser, self.book, by, self.included)
+
     def regrouped(self, by: tuple[str, ...], among: Bools) -> "Summaries":
         """Another grouping of some rows. In it, a quantity with no bands is cut into fifths."""
         book = self._summariser.banded_book if by else self.book

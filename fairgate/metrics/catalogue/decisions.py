@@ -8,6 +8,7 @@ from pydantic import Field
 
 from fairgate.extensions import Adverse, Metric, MetricOptions, Need, Scope, deferred
 from fairgate.hookspecs import hookimpl
+from fairgate.metrics.estimated import ranged
 from fairgate.policy.fields import OneOrMore, Text
 from fairgate.policy.schema import Policy
 
@@ -45,6 +46,7 @@ def fairgate_metrics() -> list[Metric]:
             "not a legal limit for credit or insurance.",
             example="min: 0.8",
             measure=deferred("fairgate.metrics.rates:disparate_impact_ratio"),
+            measure_estimated=ranged("disparate_impact_ratio"),
             needs=(Need.DECISION,),
             adverse=Adverse.LOW,
             parity=1,
@@ -57,6 +59,7 @@ def fairgate_metrics() -> list[Metric]:
             "ratios where few are approved: 2% against 8% is a gap of only 0.06.",
             example="within: 0.1",
             measure=deferred("fairgate.metrics.rates:demographic_parity_difference"),
+            measure_estimated=ranged("demographic_parity_difference"),
             needs=(Need.DECISION,),
             adverse=Adverse.LOW,
             parity=0,
@@ -69,6 +72,7 @@ def fairgate_metrics() -> list[Metric]:
             "although one group is declined several times as often.",
             example="max: 2",
             measure=deferred("fairgate.metrics.rates:denial_odds_ratio"),
+            measure_estimated=ranged("denial_odds_ratio"),
             needs=(Need.DECISION,),
             adverse=Adverse.HIGH,
             parity=1,
@@ -82,6 +86,7 @@ def fairgate_metrics() -> list[Metric]:
             "every way that they could have gone.",
             example="within: 0.1",
             measure=deferred("fairgate.metrics.rates:equal_opportunity_difference"),
+            measure_estimated=ranged("equal_opportunity_difference"),
             needs=_ERROR_RATE_NEEDS,
             adverse=Adverse.LOW,
             parity=0,
@@ -95,6 +100,7 @@ def fairgate_metrics() -> list[Metric]:
             "calibrated score will usually show a gap.",
             example="within: 0.1",
             measure=deferred("fairgate.metrics.rates:equalized_odds_difference"),
+            measure_estimated=ranged("equalized_odds_difference"),
             needs=_ERROR_RATE_NEEDS,
             adverse=Adverse.LOW,
             parity=0,
@@ -107,6 +113,7 @@ def fairgate_metrics() -> list[Metric]:
             "better may have been held to a higher bar, so high values are the adverse ones.",
             example="within: 0.05",
             measure=deferred("fairgate.metrics.rates:predictive_parity_difference"),
+            measure_estimated=ranged("predictive_parity_difference"),
             needs=_ERROR_RATE_NEEDS,
             adverse=Adverse.HIGH,
             parity=0,

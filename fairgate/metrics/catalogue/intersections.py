@@ -69,6 +69,7 @@ class SubgroupOptions(MetricOptions):
             name=metric.name,
             summary=f"{searched.summary} For the worst-treated subgroup.",
             measure=metric.measure,
+            measure_estimated=None,
             scope=metric.scope,
             options=metric.options,
         )

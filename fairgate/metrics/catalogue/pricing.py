@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from fairgate.extensions import Adverse, Metric, MetricOptions, Need, Scope, deferred
 from fairgate.hookspecs import hookimpl
+from fairgate.metrics.estimated import ranged
 
 _NEEDS = (Need.SCORE, Need.OUTCOME)
 
@@ -51,6 +52,7 @@ def fairgate_metrics() -> list[Metric]:
             "opposite errors cannot cancel. It needs many claims, and groups whose scores overlap.",
             example="within: 0.15",
             measure=deferred("fairgate.metrics.sufficiency:sufficiency_ratio"),
+            measure_estimated=ranged("sufficiency_ratio"),
             needs=_NEEDS,
             adverse=Adverse.LOW,
             parity=1,
@@ -65,6 +67,7 @@ def fairgate_metrics() -> list[Metric]:
             "intersections in `by`, it is multicalibration.",
             example="within: 0.15, bands: 5",
             measure=deferred("fairgate.metrics.calibration:calibration_ratio"),
+            measure_estimated=ranged("calibration_ratio"),
             needs=_NEEDS,
             adverse=Adverse.LOW,
             parity=1,

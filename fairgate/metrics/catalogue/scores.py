@@ -4,6 +4,7 @@ from math import inf
 
 from fairgate.extensions import Adverse, Metric, Need, deferred
 from fairgate.hookspecs import hookimpl
+from fairgate.metrics.estimated import ranged
 
 
 @hookimpl
@@ -16,6 +17,7 @@ def fairgate_metrics() -> list[Metric]:
             "ignores differences in risk. Exposure weights the means.",
             example="within: 0.05",
             measure=deferred("fairgate.metrics.scores:mean_score_difference"),
+            measure_estimated=ranged("mean_score_difference"),
             needs=(Need.SCORE,),
             adverse=Adverse.WORSE_SCORE,
             parity=0,
@@ -27,6 +29,7 @@ def fairgate_metrics() -> list[Metric]:
             "risk, so a price that follows risk exactly can breach it. Exposure weights the means.",
             example="within: 0.15",
             measure=deferred("fairgate.metrics.scores:mean_score_ratio"),
+            measure_estimated=ranged("mean_score_ratio"),
             needs=(Need.SCORE,),
             adverse=Adverse.WORSE_SCORE,
             parity=1,

@@ -35,6 +35,12 @@ class Search:
         self.harm = -1 if check.low_is_adverse else 1
         self._one_way = bool(check.spec.one_way) and check.tolerance.is_one_sided
         self._names = summaries.by or tuple(summaries.policy.protected)
+        if estimated := [n for n in self._names if summaries.policy.protected[n].is_estimated]:
+            message = (
+                f"worst_subgroup can give no range for {estimated[0]!r}, which is only estimated. "
+                "List the attributes to search, as in `by: [[sex, age]]`."
+            )
+            raise summaries.mistake(options, message)
         self._segment = summaries.segment
         self._picks = self._first_half()
         self.obstacle: str | None = None
