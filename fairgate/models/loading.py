@@ -68,6 +68,8 @@ def load_model(
         )
     with registry.running(loader), naming_missing_library(name):
         opened: Model | Container = loader.load(source, spec)
+        if not isinstance(opened, Model | Container):
+            raise TypeError(f"it gave a {type(opened).__name__}, not a Model")
     if not isinstance(opened, Container):
         return LoadedModel(opened, loader, path.name if path else None)
     inner = load_model(_unpack(opened, name, trusted=trusted), spec, registry, trusted=trusted)

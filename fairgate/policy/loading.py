@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -91,6 +92,8 @@ def _as_yaml(policy: Mapping[str, Any]) -> bytes:
 
     Dumper.add_multi_representer(Path, lambda dumper, path: dumper.represent_str(fspath(path)))
     Dumper.add_representer(type(None), lambda dumper, _: dumper.represent_str(""))
+    # A limit that was computed may be one of NumPy's numbers.
+    Dumper.add_multi_representer(object, _as_number)
     try:
         return yaml.dump(dict(policy), Dumper=Dumper, sort_keys=False).encode()
     except yaml.YAMLError as error:
@@ -98,6 +101,12 @@ def _as_yaml(policy: Mapping[str, Any]) -> bytes:
             "policy: a mapping may hold only text, numbers, lists and mappings. "
             "Pass live objects as `data=` and `model=`."
         ) from error
+
+
+def _as_number(dumper: yaml.SafeDumper, value: object) -> yaml.Node:
+    if isinstance(value, Real):
+        return dumper.represent_str(str(value))
+    return dumper.represent_undefined(value)
 
 
 def _is_echo(problem: Problem, broken: list[KeyPath]) -> bool:

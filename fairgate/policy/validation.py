@@ -27,6 +27,9 @@ _REMEDIES = {
     "fairgate": "Begin the policy with `fairgate: 1`.",
     "checks": "Add one; `fairgate explain` lists the metrics.",
     "higher_is": "Write `worse` for a default probability or a price, `better` for points.",
+    "favourable": "Write the label that is good for the customer.",
+    "favourable_if": "Write the cut-off, such as `score < 0.2`.",
+    "basis": "Write `rate` for a score per unit of exposure, or `total` for the whole row.",
     "metric": "`fairgate explain` lists the metrics.",
 }
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from fairgate import PolicyError
@@ -176,3 +177,11 @@ def test_what_is_past_the_limits_is_refused(mistakes, text, message):
 def test_a_python_tag_runs_nothing(mistakes, tmp_path):
     mistakes(HEAD + CHECK + "name: !!python/object/apply:os.mkdir [made]")
     assert not (tmp_path / "made").exists()
+
+
+def test_a_mapping_may_hold_numpy_numbers_but_no_live_objects():
+    check = {"metric": "auc", "min": np.float64(0.7)}
+    loaded = load_policy({"fairgate": 1, "checks": {"a": check}}, installed().metrics)
+    assert loaded.checks[0].tolerance.min == 0.7
+    with pytest.raises(PolicyError, match="Pass live objects as"):
+        load_policy({"fairgate": 1, "data": object()}, installed().metrics)
