@@ -72,7 +72,8 @@ class Memberships:
         # that lie as far out as the book's events do.
         rows = self.rows.sum(axis=-1, keepdims=True)
         jump = np.nan_to_num(2 * squared / absolute * squares.sum(axis=-1, keepdims=True) / rows)
-        moments[..., 0, 0] += _BORROWED_ROWS * jump**2 / terms.stratum_count
+        spread = np.nan_to_num(self.counted / self.counted.sum(axis=-1, keepdims=True))
+        moments[..., 0, 0] += _BORROWED_ROWS * jump**2 * spread
         self._moments = moments
 
     @property

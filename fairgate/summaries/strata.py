@@ -34,10 +34,13 @@ class Strata:
         return np.minimum(self.middles * count, count - 1).astype(np.intp)
 
     def merged(self, counts: list[int], *, keep_ends: bool) -> "Strata":
-        """As few strata as can still be cut into each of these numbers of bands."""
+        """As few strata as can still be cut into each of these numbers of bands.
+
+        `keep_ends` also keeps the outer 2% of rows at each end apart.
+        """
         is_first = np.diff([self.bands(count) for count in counts], prepend=-1).any(axis=0)
         if keep_ends:
-            is_first |= np.abs(self.middles - 0.5) > 0.48
+            is_first[1:] |= np.diff(np.abs(self.middles - 0.5) > 0.48)
         codes = (np.cumsum(is_first) - 1).astype(self.codes.dtype)
         middles = np.bincount(codes, self.middles) / np.bincount(codes)
         return replace(self, middles=middles, codes=codes[self.codes])
