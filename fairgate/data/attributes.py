@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from fairgate.arrays import Bools, Floats, Ints, code_type
+from fairgate.arrays import Array, Bools, Floats, Ints, code_type
 from fairgate.data.columns import Labels, to_numbers
 from fairgate.data.dataset import Dataset
 from fairgate.data.probabilities import read_areas, read_probabilities
@@ -50,6 +50,13 @@ class Protected:
             return self.codes >= 0
         assert self.quantity is not None
         return ~np.isnan(self.quantity) | (not self.left_out)
+
+    def sizes(self, rows: Bools) -> Array:
+        """How many of some kept rows are in each group, or are expected to be."""
+        if self.probabilities is not None:
+            return np.asarray(rows @ self.probabilities)
+        assert self.codes is not None
+        return np.bincount(self.codes[rows], minlength=len(self.groups))
 
     def with_bands(self) -> "Protected":
         """A quantity that has no bands is cut into fifths. Any other attribute stays as it is."""

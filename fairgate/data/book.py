@@ -158,9 +158,8 @@ def _refuse_vanishing_groups(
     for attribute in attributes.values():
         if attribute.codes is None:
             continue
-        codes, size = attribute.codes.astype(np.intp) + 1, len(attribute.groups) + 1
-        rows, left = np.bincount(codes, minlength=size), np.bincount(codes[counted], minlength=size)
-        for group, before, after in zip(attribute.groups, rows[1:], left[1:], strict=True):
+        rows, left = attribute.sizes(attribute.kept), attribute.sizes(attribute.kept & counted)
+        for group, before, after in zip(attribute.groups, rows, left, strict=True):
             if before and not after:
                 which = repr(group) if before >= FEWEST_PUBLISHED_ROWS else "of a rare label"
                 raise DataError(

@@ -14,6 +14,8 @@ import numpy as np
 from fairgate.arrays import Floats, Ints
 from fairgate.metrics.estimates import Comparison, Interval, Levels
 
+NEGATIVE_MEAN = "A mean score is negative, so ratios mean nothing. Use mean_score_difference."
+
 
 class Sample(Levels):
     """Levels that were estimated from separate rows, and so can be compared."""

@@ -7,7 +7,7 @@ import numpy as np
 from fairgate.arrays import Floats, Ints
 from fairgate.errors import DataError
 from fairgate.metrics.estimates import Interval, Measurement
-from fairgate.metrics.gaps import DIFFERENCE, RATIO, Gap
+from fairgate.metrics.gaps import DIFFERENCE, NEGATIVE_MEAN, RATIO, Gap
 from fairgate.metrics.means import Means
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.moments import Moments, moments
@@ -34,7 +34,7 @@ def brier(summaries: Summaries, _: Any) -> Measurement:
 
 def negative_means(*samples: Means) -> str | None:
     if any((means.moments.mean < 0).any() for means in samples):
-        return "A mean score is negative, so ratios mean nothing. Use mean_score_difference."
+        return NEGATIVE_MEAN
     return None
 
 

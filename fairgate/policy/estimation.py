@@ -106,7 +106,7 @@ def assessable(
             why = f"{metric.name} can give no range for {estimated[0]!r}, which is only estimated."
         elif len(estimated) > 1:
             why = f"{' and '.join(estimated)} are both only estimated, and may err together."
-        elif len(characteristics) < len(known):
+        elif estimated and len(characteristics) < len(known):
             why = f"{' and '.join(by)} are of one characteristic."
         else:
             kept.append(by)
@@ -116,7 +116,7 @@ def assessable(
         elif not spec.pairs:
             remedy = f"Add `without: {estimated[0]}`, or use a metric of rates, means or claims."
             problems.append(Problem((*here, "metric"), f"{why} {remedy}"))
-        elif len(characteristics) == len(known):
+        else:
             passed_over[by] = why
     if passed_over and not kept:
         if metric.scope is Scope.BOOK:

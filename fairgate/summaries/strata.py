@@ -38,9 +38,8 @@ class Strata:
 
         `keep_ends` also keeps the outer 2% of rows at each end apart.
         """
-        is_first = np.diff([self.bands(count) for count in counts], prepend=-1).any(axis=0)
-        if keep_ends:
-            is_first[1:] |= np.diff(np.abs(self.middles - 0.5) > 0.48)
+        is_end = keep_ends & (np.abs(self.middles - 0.5) > 0.48)
+        is_first = np.diff([is_end, *map(self.bands, counts)], prepend=-1).any(axis=0)
         codes = (np.cumsum(is_first) - 1).astype(self.codes.dtype)
         middles = np.bincount(codes, self.middles) / np.bincount(codes)
         return replace(self, middles=middles, codes=codes[self.codes])

@@ -80,6 +80,32 @@ def test_a_small_group_with_no_declines_is_not_taken_as_exact():
     assert finding(result, "b").verdict == "inconclusive"
 
 
+def test_a_ratio_has_no_upper_end_if_its_divisor_may_be_zero():
+    rows = {("a", 1): 197, ("a", 2): 3, ("b", 1): 4990, ("b", 2): 10}
+    book = pd.DataFrame([k for k, n in rows.items() for _ in range(n)], columns=["guess", "price"])
+    check = {"metric": "denial_odds_ratio", "max": 2}
+    result = estimated(book, GUESS | {"label_accuracy": 1}, check, decision=LOAN["decision"])
+    assert (finding(result, "b").verdict, finding(result, "b").high) == ("inconclusive", None)
+
+
+def test_negative_means_have_no_ratio(sound):
+    result = estimated(sound.assign(price=sound.price - 5))
+    assert result.verdict == "inconclusive"
+    assert "negative" in result.checks[0].reason
+
+
+def test_one_row_of_no_weight_does_not_hide_a_group_that_is_seldom_the_likeliest():
+    book = area_book(sharpness=40)
+    book.loc[0, ["p_a", "p_b", "weight"]] = 0.1, 0.9, 0
+    assert finding(estimated(book, weight="weight"), "b").rows > 1000
+
+
+def test_calling_two_observed_attributes_one_characteristic_drops_no_pair(sound):
+    protected = {"truth": {}, "sex": {"characteristic": "truth"}}
+    result = estimated(sound, protected=protected, check=AT_MOST_5_PERCENT | {"pairs": True})
+    assert any(each.group and len(each.group) == 2 for each in result.checks[0].findings)
+
+
 def test_unobserved_outcomes_leave_no_range(sound):
     book = sound.assign(default=sound.default.where(sound.weight > 1))
     roles = LOAN | {"outcome": LOAN["outcome"] | {"missing": "unobserved"}}

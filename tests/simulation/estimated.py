@@ -13,7 +13,6 @@ from tests.estimated_books import CONFUSED, GUESS, SHARES, area_book, estimated
 
 FULL_RUNS = 400
 HARM = 1.12
-SHARPNESS = 6
 CLAIMS = {"outcome": {"column": "claims"}}
 
 
@@ -26,6 +25,8 @@ class Design:
     metric: str = "mean_score_ratio"
     rows: int = 20_000
     areas: int = 500
+    sharpness: float = 6
+    rated: str = "area"
 
 
 DESIGNS = {
@@ -35,6 +36,7 @@ DESIGNS = {
     "5% minority, group": Design(minority=0.05),
     "5% minority, area": Design(direct=0, minority=0.05),
     "5% minority, half of each": Design(direct=0.5, minority=0.05),
+    "large book, sharp proxy": Design(rows=60_000, areas=3000, sharpness=2),
     "40 areas, 5% minority": Design(minority=0.05, rows=4000, areas=40),
     "label accuracy, 5% minority": Design(minority=0.05, proxy="accuracy"),
     "confusion, 5% minority": Design(minority=0.05, proxy="confusion"),
@@ -44,24 +46,26 @@ DESIGNS = {
     ),
     "calibration": Design(metric="calibration_ratio"),
     "sufficiency": Design(metric="sufficiency_ratio"),
+    "sufficiency, price raised for the group": Design(metric="sufficiency_ratio", rated="group"),
     "sufficiency, confusion": Design(metric="sufficiency_ratio", proxy="confusion"),
 }
 
 
 def draw(design, ratio, seed):
     """A book in which group b fares worse by `ratio`, and the metric's true value."""
-    size = {"rows": design.rows, "areas": design.areas, "minority": design.minority}
+    size = {key: getattr(design, key) for key in ("rows", "areas", "minority", "sharpness")}
     random, share = np.random.default_rng([seed, 1]), design.minority
     if design.metric == "mean_score_ratio":
         # The mean area share of b's members is higher by `apart` than that of a's.
-        apart, extra = 1 / (1 + SHARPNESS), ratio - 1
+        apart, extra = 1 / (1 + design.sharpness), ratio - 1
         of_a = share * (1 - apart)
         by_area = (1 - design.direct) * extra / (apart - extra * of_a)
         direct = extra * (1 + by_area * of_a) - by_area * apart
-        book = area_book(seed, sharpness=SHARPNESS, direct=direct, by_area=by_area, **size)
+        book = area_book(seed, direct=direct, by_area=by_area, **size)
         return _guessed(book, design, random), ratio
-    # Prices rise with the area's share, as they do when it is rated, and b is overcharged as well.
-    book = area_book(seed, sharpness=SHARPNESS, by_area=0.5, **size)
+    # Prices rise with the area's share, or else with the group itself, and b is overcharged.
+    rise = {"by_area": 0.5} if design.rated == "area" else {"direct": ratio - 1}
+    book = area_book(seed, **rise, **size)
     factor = np.where(book.truth == "b", 1 / ratio, 1)
     book["claims"] = random.poisson(0.2 * book.price * factor)
     book["approved"] = (random.random(len(book)) < 0.9 * factor).astype(int)
@@ -84,7 +88,7 @@ def run(design, book):
     limit = {"max": 1.05} if design.metric == "mean_score_ratio" else {"min": 0.95}
     sections = CLAIMS if design.metric in ("calibration_ratio", "sufficiency_ratio") else {}
     if design.metric == "disparate_impact_ratio":
-        sections = {"decision": {"column": "approved", "favourable": 1}}
+        sections = {"score": None, "decision": {"column": "approved", "favourable": 1}}
     return estimated(book, attribute, {"metric": design.metric} | limit, **sections)
 
 
@@ -100,16 +104,22 @@ def simulate(name, runs):
         )
         counts["misses"] += not low <= truth <= high
         counts["clears"] += not result.verdict.blocks
-        counts["fails at parity"] += run(design, draw(design, 1, seed)[0]).verdict == "fail"
+        sound = run(design, draw(design, 1, seed)[0]).verdict
+        counts["fails at parity"] += sound == "fail"
+        counts["blocks at parity"] += sound.blocks
     return counts
 
 
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else FULL_RUNS
-    print(
-        "| Book | Range covers the truth | A true 1.12 clears | Parity fails |\n|---|---|---|---|"
-    )
+    print("| Book | Range covers the truth | A true 1.12 clears | Parity fails | Parity clears |")
+    print("|---" * 5 + "|")
     for name in sys.argv[2:] or DESIGNS:
         counts = simulate(name, runs)
-        shares = (runs - counts["misses"], counts["clears"], counts["fails at parity"])
+        shares = (
+            runs - counts["misses"],
+            counts["clears"],
+            counts["fails at parity"],
+            runs - counts["blocks at parity"],
+        )
         print(f"| {name} |", " | ".join(f"{each / runs:.1%}" for each in shares), "|", flush=True)

@@ -11,6 +11,7 @@ from fairgate.judge.readings import quantile
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.estimated.proxy import Proxy, Slice
 from fairgate.metrics.estimates import Comparison, Estimates, Interval, Levels
+from fairgate.metrics.gaps import NEGATIVE_MEAN
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.schema import Policy
 from fairgate.summaries.memberships import MOST_CLUSTERS, STEP
@@ -35,6 +36,7 @@ class _Ranges(Estimates):
         self.assumes = self._proxy.assumptions.condition
         assert self._check.metric.parity is not None
         self.parity = self._check.metric.parity
+        self._z = quantile(subject.policy.statistics.confidence)
 
     @property
     def support(self) -> Floats:
@@ -52,25 +54,24 @@ class _Ranges(Estimates):
         """A weak proxy must block, and not make a group count as too small to assess."""
         return Interval(*np.full((3, len(self.rows)), float(self.parity)))
 
-    def _span(self, values: Floats, z: float) -> Interval:
+    def _span(self, each: Interval) -> Interval:
         """The value is that of the worst assumption, so that nothing judged on it is flattered."""
-        value, low, high = self._each(values, z)
+        value, low, high = each
         harm = (value - self.parity) * (-1 if self._check.low_is_adverse else 1)
         worst = np.argmax(harm if self._check.tolerance.is_one_sided else np.abs(harm), axis=0)
         return Interval(np.take_along_axis(value, worst[None], 0)[0], low.min(0), high.max(0))
 
-    def _each(self, values: Floats, z: float) -> Interval:
+    def _each(self, values: Floats, z: float, divisor_error: Floats | float = 0) -> Interval:
         """From values by assumption and replicate, an interval for each assumption."""
-        value = values[:, 0]
-        reach = _reach(values[:, 1:] - values[:, :1], self._proxy.clusters, z) if z else 0 * value
-        low, high = value - reach, value + reach
+        value, reach = values[:, 0], _reach(values, self._proxy.clusters, z)
+        # As in Fieller's interval, a ratio has no upper end if its divisor may be zero.
+        low, high = value - reach, value + reach / np.maximum(1 - divisor_error, 0)
         if self.parity == 1:
-            # A ratio's error is between even and proportional, so each end takes the wider.
-            high = np.fmax(high, value * np.exp(reach / np.maximum(value, reach)))
+            # The error may also grow with the ratio, as that of a count does.
+            high = np.maximum(high, value * np.exp(np.fmin(reach / np.abs(value), 1)))
         return Interval(*(np.clip(end, *self._check.metric.bounds) for end in (value, low, high)))
 
-    def _details(self, values: Floats, as_given: Floats, **levels: Floats) -> dict[str, Any]:
-        figures = self._each(values, quantile(self._subject.policy.statistics.confidence))
+    def _details(self, figures: Interval, as_given: Floats, **levels: Floats) -> dict[str, Any]:
         columns = figures._asdict() | levels
         return {
             "assumes": self.assumes,
@@ -107,20 +108,22 @@ class RangedGap(_Ranges, Comparison):
         self._gap = gap
 
     def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
-        return self._span(self._values(group, reference, slice(None if z else 1)), z)
+        return self._span(self._cases(group, reference, z))
 
     def interval_at_parity(self, largest: int, z: float) -> Interval:
         return self._exactly_at_parity()
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
         own, other = (self._slice.levels[:, 0, each] for each in (group, reference))
-        values, given = self._values(group, reference), self._as_given(group, reference)
+        cases, given = self._cases(group, reference, self._z), self._as_given(group, reference)
         return {
             "group": {"rows": int(self.rows[group])},
             "reference": {"rows": int(self.rows[reference])},
-        } | self._details(values, given, group_level=own, reference_level=other)
+        } | self._details(cases, given, group_level=own, reference_level=other)
 
     def doubt(self, group: int, reference: int) -> str | None:
+        if self.parity == 1 and (self._slice.as_given[[group, reference]] < 0).any():
+            return NEGATIVE_MEAN
         return self._doubt(self._values(group, reference))
 
     def describe(self, group: int, reference: int) -> str:
@@ -128,6 +131,15 @@ class RangedGap(_Ranges, Comparison):
 
     def _as_given(self, group: int, reference: int) -> Floats:
         return self._gap(self._slice.as_given[group], self._slice.as_given[reference])
+
+    def _cases(self, group: Ints | int, reference: Ints | int, z: float) -> Interval:
+        values = self._values(group, reference, slice(None if z else 1))
+        if self.parity != 1 or not z:
+            return self._each(values, z)
+        _, other = np.broadcast_arrays(group, reference)
+        # With the group's level held still, all that moves the ratio is its divisor.
+        held = self._gap(np.array(0.5), self._slice.levels[:, :, other])
+        return self._each(values, z, _reach(held, self._proxy.clusters, z) / held[:, 0])
 
     def _values(
         self, group: Ints | int, reference: Ints | int, replicates: slice = slice(None)
@@ -139,13 +151,14 @@ class RangedGap(_Ranges, Comparison):
 
 class RangedLevels(_Ranges, Levels):
     def interval(self, z: float) -> Interval:
-        return self._span(self._slice.levels, z)
+        return self._span(self._each(self._slice.levels, z))
 
     def interval_at_parity(self, z: float) -> Interval:
         return self._exactly_at_parity()
 
     def details(self, group: int) -> dict[str, Any]:
-        return self._details(self._slice.levels[..., group], self._slice.as_given[group])
+        cases = self._each(self._slice.levels[..., group], self._z)
+        return self._details(cases, self._slice.as_given[group])
 
     def doubt(self, group: int) -> str | None:
         return self._doubt(self._slice.levels[..., group])
@@ -158,8 +171,11 @@ def _naively(value: Floats) -> str:
     return f"taking the proxy at its word gives {value:.3g}" if np.isfinite(value) else ""
 
 
-def _reach(moves: Floats, clusters: int, z: float) -> Floats:
+def _reach(values: Floats, clusters: int, z: float) -> Floats:
     """The jackknife's standard error times Student's t, which is larger if few areas dominate."""
+    if not z:
+        return np.asarray(0 * values[:, 0])
+    moves = values[:, 1:] - values[:, :1]
     squares = moves[:, :clusters] ** 2
     between = squares.sum(axis=1)
     variance = between + ((moves[:, clusters:] / STEP) ** 2).sum(axis=1)
