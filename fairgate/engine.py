@@ -10,6 +10,7 @@ from fairgate.judge.verdicts import worst
 from fairgate.measuring import run_check
 from fairgate.policy.loading import PolicySource, load_policy
 from fairgate.progress import showing_progress
+from fairgate.proxies.drivers import Explainer
 from fairgate.registry import installed
 from fairgate.result import Result
 from fairgate.summaries.summaries import Summariser
@@ -42,6 +43,8 @@ def check(
         inputs = prepare_inputs(loaded, data, model, registry, trust_model=trust_model)
         summariser = Summariser(loaded, inputs.book)
         checks = [run_check(each, summariser, registry) for each in loaded.checks]
+        if inputs.model:
+            checks = list(map(Explainer(summariser).explain, loaded.checks, checks))
     checks += [each.model_copy(update={"owner": loaded.policy.owner}) for each in inputs.checks]
     files = {"data": inputs.data.file} | ({"model": inputs.model.file} if inputs.model else {})
     resolved = resolved_policy(loaded, files)

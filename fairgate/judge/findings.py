@@ -111,6 +111,29 @@ class WaiverRecord(Record):
         return f"{self.check}, by {by}" if by else self.check
 
 
+class Driver(Record):
+    input: str
+    contribution: Figure
+    share: Figure = Field(description="Of the gap. Null where the inputs' parts nearly cancel.")
+    proxy_strength: Figure = Field(description="Its R squared for telling the two groups apart.")
+
+
+class Drivers(Record):
+    """The gap between two groups' mean scores, split among the model's inputs."""
+
+    by: list[str]
+    group: list[str]
+    reference: list[str] | None = Field(description="Null for everyone else.")
+    gap: Figure = Field(default=None, description="Null if the model refused the mixed rows.")
+    scale: Literal["log-odds", "log", "score"] = "score"
+    pairs: int = Field(default=0, description="The sample: one row of each group in a pair.")
+    inputs: list[Driver] = Field(default=[], description="Largest first. They sum to the gap.")
+
+    def explains(self, finding: Finding) -> bool:
+        ours = (self.by, self.group, self.reference)
+        return ours == (finding.by, finding.group, finding.reference)
+
+
 class CheckResult(Record):
     id: str
     metric: str
@@ -130,6 +153,7 @@ class CheckResult(Record):
     maps_to: list[str] = Field(default=[], description="The clauses that it is evidence towards.")
     waivers: list[WaiverRecord] = Field(default=[])
     findings: list[Finding]
+    drivers: list[Drivers] = Field(default=[], description="For the worst findings that block.")
 
     def worst_first(self) -> list[Finding]:
         return worst_first(self.findings, self.tolerance.tolerance)

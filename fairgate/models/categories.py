@@ -49,7 +49,7 @@ def count_unseen(dataset: Dataset, unseen: dict[str, Bools], allowed: float) -> 
     """The rows with a new level, by column. Raises ModelError if they are too many."""
     counts = {column: int(rows.sum()) for column, rows in unseen.items() if rows.any()}
     affected = int(np.logical_or.reduce([unseen[column] for column in counts]).sum())
-    if affected > allowed * dataset.size:
+    if affected > allowed * dataset.size and not dataset.is_derived:
         worst = max(counts, key=counts.__getitem__)
         raise ModelError(
             f"{dataset.name}: {affected:,} rows ({affected / dataset.size:.1%}) hold a category "

@@ -23,10 +23,14 @@ class Scorer:
     """How the book's own scores were made."""
 
     @property
+    def model_columns(self) -> list[str]:
+        """The inputs, and then any offset."""
+        return [wanted.name for wanted in self.loaded.model.columns()]
+
+    @property
     def columns(self) -> list[str]:
-        """All that scoring reads: the inputs, and then any offset and exposure."""
-        names = [wanted.name for wanted in self.loaded.model.columns()]
-        return list(dict.fromkeys(filter(None, [*names, self.policy.exposure])))
+        """All that scoring reads: those, and any exposure."""
+        return list(dict.fromkeys(filter(None, [*self.model_columns, self.policy.exposure])))
 
     def __call__(self, dataset: Dataset) -> Floats:
         return score_rows(self.loaded, dataset, self.policy, self.registry).values

@@ -96,7 +96,8 @@ class TabularModel(Model):
             remedy = f"It may not accept the new categories in {', '.join(map(repr, unseen))}."
         scores = np.empty(dataset.size)
         for start in range(0, dataset.size, self.batch_rows):
-            step(f"scoring, {start / dataset.size:.0%} done")
+            if not dataset.is_derived:
+                step(f"scoring, {start / dataset.size:.0%} done")
             rows = slice(start, start + self.batch_rows)
             with refusing_unscorable(self.name, remedy):
                 batch = [column[rows] for column in columns]

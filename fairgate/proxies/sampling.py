@@ -5,9 +5,12 @@ from itertools import chain
 
 import numpy as np
 
-from fairgate.arrays import Array, Floats, Ints
+from fairgate.arrays import Array, Bools, Floats, Ints
 from fairgate.data.dataset import Dataset
+from fairgate.proxies.targets import attribute_content
+from fairgate.summaries.groups import Groups
 from fairgate.summaries.hashing import Hashes, column_content, row_hashes
+from fairgate.summaries.summaries import Summaries
 
 
 def content_hashes(
@@ -22,6 +25,25 @@ def lowest(hashes: Hashes, among: Ints, size: int) -> Ints:
     if len(among) > size:
         among = among[np.argpartition(hashes[among], size)[:size]]
     return among[np.argsort(hashes[among])]
+
+
+def draw(
+    summaries: Summaries, columns: Sequence[str], among: Bools, size: int
+) -> tuple[Ints, Floats]:
+    """A sample of a grouping's rows, and their weights, scaled to a mean of 1."""
+    book = summaries.book
+    weights = book.roles.get("weight", np.ones(book.dataset.size))
+    content = [each for name in summaries.by for each in attribute_content(book.attributes[name])]
+    seed = summaries.policy.statistics.seed
+    hashes = content_hashes(book.dataset, columns, seed, [weights, *content])
+    rows = lowest(hashes, np.flatnonzero(among), size)
+    return rows, weights[rows] * len(rows) / weights[rows].sum()
+
+
+def undivided(summaries: Summaries) -> Groups:
+    """A grouping's rows as one group, for a metric that also takes a quantity with no bands."""
+    rows = np.array([np.count_nonzero(summaries.included)])
+    return Groups(summaries.by, [()], rows, rows.astype(np.float64))
 
 
 def spread_over_scores(
@@ -41,8 +63,10 @@ def spread_over_scores(
         return np.searchsorted((reached / reached[-1] * size).round(7), np.arange(size) + 0.5)
 
     ranked = scores[rows]
-    is_tied = np.isin(ranked, ranked[places()])
-    tied = rows[is_tied]
+    chosen = np.unique(ranked[places()])
+    starts, ends = (np.searchsorted(ranked, chosen, side) for side in ("left", "right"))
+    ties = np.concatenate(list(map(np.arange, starts, ends)))
+    tied = rows[ties]
     hashes = content_hashes(dataset.take(tied, columns), columns, seed, [weights[tied]])
-    rows[is_tied] = tied[np.lexsort((hashes, ranked[is_tied]))]
+    rows[ties] = tied[np.lexsort((hashes, ranked[ties]))]
     return rows[places()]

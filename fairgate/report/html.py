@@ -10,7 +10,7 @@ from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import group_name
 from fairgate.judge.wording import figure
 from fairgate.report.curves import panels
-from fairgate.report.phrases import finding_counts, headline, left_out
+from fairgate.report.phrases import by_construction, finding_counts, headline, left_out
 from fairgate.report.plot import Axis
 from fairgate.terminal import printable
 
@@ -33,6 +33,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (figure, finding_counts, group_name, headline, left_out, panels)
+    helpers = (by_construction, figure, finding_counts, group_name, headline, left_out, panels)
     environment.globals |= {helper.__name__: helper for helper in helpers} | {"Axis": Axis}
     return environment

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fairgate.evidence.record import Evidence
-from fairgate.judge.findings import CheckResult
+from fairgate.judge.findings import CheckResult, Drivers
 from fairgate.judge.verdicts import Verdict
 
 _HEADLINES = {
@@ -15,6 +15,7 @@ _HEADLINES = {
     Verdict.INCONCLUSIVE: "the data do not show it to be within the policy's tolerance",
     Verdict.FAIL: "outside the policy's tolerance",
 }
+_MOST_DRIVERS_NAMED = 3
 
 
 def headline(evidence: Evidence) -> str:
@@ -30,6 +31,29 @@ def finding_counts(check: CheckResult) -> str:
 
 def _counted(counts: Mapping[Any, int]) -> str:
     return ", ".join(f"{count} {word}" for word, count in counts.items())
+
+
+def carried_by(drivers: Drivers) -> str:
+    """Such as `Drivers of the gap in mean score: income 80% (proxy strength 0.21), ...`."""
+    named = [
+        f"{each.input} {each.share:.0%}"
+        + ("" if each.proxy_strength is None else f" (proxy strength {each.proxy_strength:.2f})")
+        for each in drivers.inputs[:_MOST_DRIVERS_NAMED]
+        if each.share and each.share >= 0.05
+    ]
+    return f"Drivers of the gap in mean score: {', '.join(named)}." if named else ""
+
+
+def by_construction(evidence: Evidence) -> list[str]:
+    """A sentence for each check with a finding that no data could have changed."""
+    sentences = []
+    for check in evidence.checks:
+        if names := [f.by[0] for f in check.findings if f.details.get("by_construction") and f.by]:
+            sentences.append(
+                f"{check.id} holds by construction for {' and '.join(names)}, which no input is "
+                "known to follow."
+            )
+    return sentences
 
 
 def governance(evidence: Evidence) -> list[str]:
