@@ -11,10 +11,6 @@ protected:
     probabilities: {white: white, asian: asian, black: black}   # group: column of the lookup
     area: postcode
     reference: white
-  name_origin:                                                  # a second proxy, guessed from names
-    characteristic: ethnicity
-    label_accuracy: [0.55, 0.75]
-    reference: white
 
 checks:
   price: {metric: mean_score_ratio, max: 1.05, one_way: the audit is of minorities' prices}

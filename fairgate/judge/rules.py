@@ -51,7 +51,8 @@ class Rules:
         ):
             return self._within(reading)
         if self._is_breach(reading):
-            reason = self._say(reading, f"is {breach(reading.value, tolerance)}")
+            always = ", as it is in every case assumed" if reading.assumes else ""
+            reason = self._say(reading, f"is {breach(reading.value, tolerance)}{always}")
             return Ruling(reading, Verdict.FAIL, reason, _FIX_THE_MODEL)
         ruling = self._undecided(reading)
         if not reading.too_small:
@@ -129,8 +130,8 @@ class Rules:
             advice = "More rows will not settle it: observe more of what is missing."
             if reading.assumes:
                 predicate = (
-                    f"is that of the worst assumption. They give {span}, and the policy's "
-                    f"tolerance is {tolerance}"
+                    f"is that of the worst case. Depending on what is assumed it is {span}, and "
+                    f"the policy's tolerance is {tolerance}"
                 )
                 advice = "Use a sharper proxy, or observe the attribute for a sample of rows."
             return Ruling(reading, undecided, self._say(reading, predicate), advice)

@@ -169,7 +169,7 @@ def test_the_baselines_run_and_record_what_they_pass_over(baseline, others):
 
 
 def test_in_the_example_the_naive_figure_passes_and_the_true_disparity_does_not():
-    result, truth = fairgate.check(EXAMPLE / "policy.yaml"), 1.12
+    result, truth = fairgate.check(EXAMPLE / "two-proxies.yaml"), 1.12
     by_postcode, by_name = (each for each in result.checks[0].findings if each.group == ["asian"])
     assert by_postcode.details["naive"] < 1.05
     for found in (by_postcode, by_name):
