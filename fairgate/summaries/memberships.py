@@ -18,6 +18,7 @@ MOST_CLUSTERS = 512
 """More areas than this are dealt into this many clusters, which are no less independent."""
 STEP = 1e-3
 """The share of a standard error by which rows that stand alone are moved."""
+_MOST_STEPS = 1024
 _CHUNK = 1 << 21
 _BORROWED_ROWS = 3
 
@@ -88,16 +89,31 @@ class Memberships:
             yield Mixed(self.whole.sums - self._by_cluster[start : start + size])
         values, vectors = np.linalg.eigh(self._moments)
         roots = vectors * np.sqrt(np.maximum(values, 0))[..., None, :] @ vectors.swapaxes(-1, -2)
-        errors = np.argwhere(np.diagonal(self._moments, axis1=-2, axis2=-1) > 0)
-        width = self.whole.sums.shape[-1] // 2
-        for start in range(0, len(errors), size):
-            cell, label, stratum, error = errors[start : start + size].T
-            moved = np.repeat(self.whole.sums, len(cell), axis=0)
-            own = label if width > 1 else 0
-            for term, position in enumerate((0, 1 + own, 1 + width + own)):
-                step = STEP * roots[cell, label, stratum, error, term]
-                moved[np.arange(len(cell)), cell, label, stratum, position] += step
+        labels, width = np.arange(self._shape[1]), self.whole.sums.shape[-1] // 2
+        own = labels if width > 1 else 0
+        for steps in self._steps(size):
+            moves = STEP * np.einsum("rckse,ckset->tkrcs", steps, roots, optimize=True)
+            moved = np.repeat(self.whole.sums, len(steps), axis=0)
+            for move, position in zip(moves, (0, 1 + own, 1 + width + own), strict=True):
+                moved[:, :, labels, :, position] += move
             yield Mixed(moved)
+
+    def _steps(self, size: int) -> Iterator[Floats]:
+        """Each error by itself, or if they are many, random mixes with the same sum of squares."""
+        variances = np.diagonal(self._moments, axis1=-2, axis2=-1)
+        # In order of size, so that the groups' names do not decide the mixes.
+        totals = np.broadcast_to(variances.sum(axis=(2, 3), keepdims=True), variances.shape)
+        order = np.argsort(totals.astype(np.float32), axis=None, kind="stable")
+        errors = order[variances.flat[order] > 0]
+        count, random = min(len(errors), _MOST_STEPS), np.random.default_rng(0)
+        for start in range(0, count, size):
+            steps = np.zeros((min(size, count - start), variances.size))
+            if count == len(errors):
+                steps[np.arange(len(steps)), errors[start : start + size]] = 1
+            else:
+                signs = np.sign(random.random((len(steps), len(errors))) - 0.5)
+                steps[:, errors] = signs / np.sqrt(count)
+            yield steps.reshape(-1, *variances.shape)
 
     def _counts(self, batch: Batch) -> list[Array]:
         numerator, denominator = self._terms.of_rows(batch)

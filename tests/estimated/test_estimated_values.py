@@ -8,7 +8,7 @@ import statsmodels.formula.api as smf
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fairgate.summaries import summaries
+from fairgate.summaries import memberships, summaries
 from tests.books import finding
 from tests.estimated_books import CONFUSED, GUESS, PRICE, SHARES, area_book, cases, estimated
 from tests.invariance import assert_same_findings
@@ -141,6 +141,28 @@ def test_sufficiency_agrees_with_a_poisson_model_on_the_shares():
     a, b = sm.OLS(book.claims, terms).fit().params
     assert cases(found)[1] == pytest.approx(b / a, abs=0.02)
     assert found.low < 0.7 < found.high
+
+
+def test_random_mixes_of_many_errors_give_about_the_exact_interval(monkeypatch):
+    book, check = area_book(), {"metric": "sufficiency_ratio", "within": 0.1}
+    book["region"] = book.area % 10
+    protected = {"group": CONFUSED, "region": {"reference": 0}}
+    widths = []
+    for most in (memberships._MOST_STEPS, 10_000):
+        monkeypatch.setattr(memberships, "_MOST_STEPS", most)
+        by = {"by": [["group", "region"]]}
+        result = estimated(
+            book, check=check | by, protected=protected, outcome={"column": "claims"}
+        )
+        widths.append(
+            [
+                each.details["sensitivity"][0]["low"] - each.value
+                for each in result.checks[0].findings
+                if each.group[0] == "a"
+            ]
+        )
+    assert widths[0] != widths[1]
+    assert widths[0] == pytest.approx(widths[1], rel=0.08)
 
 
 @settings(max_examples=4, deadline=None, derandomize=True)

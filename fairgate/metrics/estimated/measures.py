@@ -10,7 +10,7 @@ from fairgate.extensions import MetricOptions
 from fairgate.metrics.calibration import calibration_bands, require_forecast
 from fairgate.metrics.catalogue.pricing import CalibrationOptions
 from fairgate.metrics.estimated.proxy import Proxy
-from fairgate.metrics.estimated.ranges import RangedGap, RangedLevels, Subject
+from fairgate.metrics.estimated.ranges import Gap, RangedGap, RangedLevels, Subject
 from fairgate.metrics.estimates import Measurement
 from fairgate.metrics.rates import BAD, GOOD, errors_unknown, one_decision
 from fairgate.metrics.sufficiency import SUFFICIENCY_BANDS
@@ -90,7 +90,7 @@ def sufficiency_ratio(summaries: Summaries, options: MetricOptions) -> Measureme
 def _gaps(
     summaries: Summaries,
     options: MetricOptions,
-    gap: Callable[[Floats, Floats], Floats],
+    gap: Gap,
     parts: dict[str, RowTerms],
 ) -> Measurement:
     gaps = []
@@ -104,7 +104,7 @@ def _gaps(
 def _of_decisions(
     summaries: Summaries,
     options: MetricOptions,
-    gap: Callable[[Floats, Floats], Floats],
+    gap: Gap,
     parts: dict[str, RowTerms],
 ) -> Measurement:
     obstacle = one_decision(summaries.observed.shared(tally))

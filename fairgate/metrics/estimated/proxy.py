@@ -35,7 +35,8 @@ class Proxy:
             summaries.policy.protected[name],
             summaries.book.attributes[name],
         )
-        if (count := len(cells.groups) * len(self.attribute.groups)) > MAX_GROUPS:
+        present = np.count_nonzero(self.attribute.sizes(self.attribute.kept))
+        if (count := len(cells.groups) * present) > MAX_GROUPS:
             raise DataError(
                 f"{self.attribute.place}: {' by '.join(summaries.by)} makes {count:,} groups, and "
                 f"the limit with an estimated attribute is {MAX_GROUPS}. Merge some, or intersect "

@@ -9,12 +9,16 @@ import numpy as np
 from fairgate.arrays import Bools, Floats, Ints
 from fairgate.judge.readings import quantile
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
+from fairgate.metrics.estimated.errors import Errors
 from fairgate.metrics.estimated.proxy import Proxy, Slice
 from fairgate.metrics.estimates import Comparison, Estimates, Interval, Levels
 from fairgate.metrics.gaps import NEGATIVE_MEAN
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.schema import Policy
-from fairgate.summaries.memberships import MOST_CLUSTERS, STEP
+from fairgate.summaries.memberships import MOST_CLUSTERS
+
+Gap = Callable[[Floats, Floats], Floats]
+"""From a group's level and its reference's."""
 
 _FEWEST_AREAS = 20
 
@@ -36,6 +40,10 @@ class _Ranges(Estimates):
         self.assumes = self._proxy.assumptions.condition
         assert self._check.metric.parity is not None
         self.parity = self._check.metric.parity
+        self._levels, self._chance = (
+            levels.levels[:, 0],
+            Errors(levels.levels, self._proxy.clusters),
+        )
         self._z = quantile(subject.policy.statistics.confidence)
 
     @property
@@ -61,9 +69,8 @@ class _Ranges(Estimates):
         worst = np.argmax(harm if self._check.tolerance.is_one_sided else np.abs(harm), axis=0)
         return Interval(np.take_along_axis(value, worst[None], 0)[0], low.min(0), high.max(0))
 
-    def _each(self, values: Floats, z: float, divisor_error: Floats | float = 0) -> Interval:
-        """From values by assumption and replicate, an interval for each assumption."""
-        value, reach = values[:, 0], _reach(values, self._proxy.clusters, z)
+    def _each(self, value: Floats, reach: Floats, divisor_error: Floats | float = 0) -> Interval:
+        """An interval for each assumption."""
         # As in Fieller's interval, a ratio has no upper end if its divisor may be zero.
         low, high = value - reach, value + reach / np.maximum(1 - divisor_error, 0)
         if self.parity == 1:
@@ -91,19 +98,17 @@ class _Ranges(Estimates):
         count = f"{'at least ' if clusters == MOST_CLUSTERS else ''}{clusters:,}"
         return f"clustered in {count} areas, by {area or 'equal probabilities'}"
 
-    def _doubt(self, values: Floats) -> str | None:
+    def _doubt(self, cases: Interval) -> str | None:
         if 0 < self._proxy.clusters < _FEWEST_AREAS:
             return (
                 f"Its errors are {self._errors}, and it takes {_FEWEST_AREAS} to tell a group's "
                 "effect from an area's. Use a finer proxy, or name a finer `area`."
             )
-        return None if np.isfinite(values).all() else self._proxy.assumptions.when_undefined
+        return self._proxy.assumptions.when_undefined if np.isnan(cases).any() else None
 
 
 class RangedGap(_Ranges, Comparison):
-    def __init__(
-        self, subject: Subject, levels: Slice, gap: Callable[[Floats, Floats], Floats], name: str
-    ) -> None:
+    def __init__(self, subject: Subject, levels: Slice, gap: Gap, name: str) -> None:
         super().__init__(subject, levels, name)
         self._gap = gap
 
@@ -114,7 +119,7 @@ class RangedGap(_Ranges, Comparison):
         return self._exactly_at_parity()
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
-        own, other = (self._slice.levels[:, 0, each] for each in (group, reference))
+        own, other = (self._levels[:, each] for each in (group, reference))
         cases, given = self._cases(group, reference, self._z), self._as_given(group, reference)
         return {
             "group": {"rows": int(self.rows[group])},
@@ -124,7 +129,7 @@ class RangedGap(_Ranges, Comparison):
     def doubt(self, group: int, reference: int) -> str | None:
         if self.parity == 1 and (self._slice.as_given[[group, reference]] < 0).any():
             return NEGATIVE_MEAN
-        return self._doubt(self._values(group, reference))
+        return self._doubt(self._cases(group, reference, self._z))
 
     def describe(self, group: int, reference: int) -> str:
         return _naively(self._as_given(group, reference))
@@ -133,57 +138,46 @@ class RangedGap(_Ranges, Comparison):
         return self._gap(self._slice.as_given[group], self._slice.as_given[reference])
 
     def _cases(self, group: Ints | int, reference: Ints | int, z: float) -> Interval:
-        values = self._values(group, reference, slice(None if z else 1))
-        if self.parity != 1 or not z:
-            return self._each(values, z)
-        _, other = np.broadcast_arrays(group, reference)
-        # With the group's level held still, all that moves the ratio is its divisor.
-        held = self._gap(np.array(0.5), self._slice.levels[:, :, other])
-        return self._each(values, z, _reach(held, self._proxy.clusters, z) / held[:, 0])
-
-    def _values(
-        self, group: Ints | int, reference: Ints | int, replicates: slice = slice(None)
-    ) -> Floats:
-        levels = self._slice.levels[:, replicates]
         own, other = np.broadcast_arrays(group, reference)
-        return self._gap(levels[:, :, own], levels[:, :, other])
+        first, second = self._levels[:, own], self._levels[:, other]
+        value, slopes = self._gap(first, second), _slopes(self._gap, first, second)
+        reach = self._chance.reach((own, slopes[0]), (other, slopes[1]), z)
+        if self.parity != 1:
+            return self._each(value, reach)
+        # With the group's level held still, all that moves a ratio is its divisor.
+        held = np.array(0.5)
+        relative = _slopes(self._gap, held, second)[1] / self._gap(held, second)
+        return self._each(value, reach, self._chance.of_one(other, relative, z))
 
 
 class RangedLevels(_Ranges, Levels):
     def interval(self, z: float) -> Interval:
-        return self._span(self._each(self._slice.levels, z))
+        return self._span(self._cases(np.arange(len(self.rows)), z))
 
     def interval_at_parity(self, z: float) -> Interval:
         return self._exactly_at_parity()
 
     def details(self, group: int) -> dict[str, Any]:
-        cases = self._each(self._slice.levels[..., group], self._z)
-        return self._details(cases, self._slice.as_given[group])
+        return self._details(self._cases(np.array(group), self._z), self._slice.as_given[group])
 
     def doubt(self, group: int) -> str | None:
-        return self._doubt(self._slice.levels[..., group])
+        return self._doubt(self._cases(np.array(group), self._z))
 
     def describe(self, group: int) -> str:
         return _naively(self._slice.as_given[group])
+
+    def _cases(self, group: Ints, z: float) -> Interval:
+        return self._each(self._levels[:, group], self._chance.of_one(group, np.ones(1), z))
 
 
 def _naively(value: Floats) -> str:
     return f"taking the proxy at its word gives {value:.3g}" if np.isfinite(value) else ""
 
 
-def _reach(values: Floats, clusters: int, z: float) -> Floats:
-    """The jackknife's standard error times Student's t, which is larger if few areas dominate."""
-    if not z:
-        return np.asarray(0 * values[:, 0])
-    moves = values[:, 1:] - values[:, :1]
-    squares = moves[:, :clusters] ** 2
-    between = squares.sum(axis=1)
-    variance = between + ((moves[:, clusters:] / STEP) ** 2).sum(axis=1)
-    if clusters < 2:
-        return np.asarray(z * np.sqrt(variance))
-    uneven = ((squares**2).sum(axis=1) - between**2 / clusters) / 2
-    # Satterthwaite's degrees of freedom, then Wallace's formula for the quantile.
-    freedom = variance**2 / np.maximum(uneven, between**2 / (clusters - 1))
-    freedom = np.clip(np.nan_to_num(freedom, nan=1e9), 3, 1e9)
-    t = np.sqrt(freedom * np.expm1(z**2 * (freedom - 1.5) / (freedom - 1) ** 2))
-    return np.asarray(t * np.sqrt(variance))
+def _slopes(gap: Gap, first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """How fast a gap changes with each of its levels."""
+    step = 1e-5 * np.where(second == 0, 1, np.abs(second))
+    return (
+        (gap(first + step, second) - gap(first - step, second)) / (2 * step),
+        (gap(first, second + step) - gap(first, second - step)) / (2 * step),
+    )
