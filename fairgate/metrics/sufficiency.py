@@ -35,6 +35,20 @@ def sufficiency_ratio(summaries: Summaries, _: Any) -> Measurement:
     )
 
 
+def overlap_with(reference: Floats, density: Floats) -> Floats:
+    """From shares by stratum, the share that lies at scores which the reference has too."""
+    return np.asarray(np.minimum(density, _THINNEST_MATCH * reference).sum(axis=-1))
+
+
+def unmatched(overlap: float, imbalance: float = 0) -> str | None:
+    if overlap < _LEAST_OVERLAP or imbalance > _MOST_IMBALANCE:
+        return (
+            "Too much of the group has scores that the reference hardly ever has, so like "
+            "cannot be compared with like. Use calibration_ratio, or another reference."
+        )
+    return None
+
+
 class _Match(NamedTuple):
     """Every group against one reference."""
 
@@ -100,12 +114,7 @@ class _Sufficiency(OfClaims, Comparison):
 
     def doubt(self, group: int, reference: int) -> str | None:
         *_, overlap, imbalance = self._against(reference)
-        if overlap[group] < _LEAST_OVERLAP or imbalance[group] > _MOST_IMBALANCE:
-            return (
-                "Too much of the group has scores that the reference hardly ever has, so like "
-                "cannot be compared with like. Use calibration_ratio, or another reference."
-            )
-        return None
+        return unmatched(overlap[group], imbalance[group])
 
     def _column(self, reference: int, z: float) -> Floats:
         """Every group's interval against one reference."""
@@ -124,7 +133,7 @@ class _Sufficiency(OfClaims, Comparison):
             self._matched[reference] = _Match(
                 self._book.total(self._terms, other_share),
                 self._book.total(self._terms[:, [reference]], own_share),
-                np.minimum(self._density, _THINNEST_MATCH * self._density[reference]).sum(axis=1),
+                overlap_with(self._density[reference], self._density),
                 np.abs((weight * gaps).sum(axis=1) / weight.sum(axis=1)),
             )
         return self._matched[reference]

@@ -139,7 +139,7 @@ def test_sufficiency_agrees_with_a_poisson_model_on_the_shares():
     found = finding(estimated(book, check=check, outcome={"column": "claims"}), "b")
     terms = book[["p_a", "p_b"]].mul(book.price, axis=0)
     a, b = sm.OLS(book.claims, terms).fit().params
-    assert cases(found)[1] == pytest.approx(b / a, abs=0.02)
+    assert cases(found)[2] == pytest.approx(b / a, abs=0.02)
     assert found.low < 0.7 < found.high
 
 

@@ -125,6 +125,26 @@ def test_opposite_errors_at_the_two_ends_of_the_score_do_not_cancel(sound):
     assert "upper half of the score" in {each.band for each in bands}
 
 
+@pytest.mark.parametrize("spread", [0.02, 0.05, 0.1])
+def test_a_surcharge_that_reveals_the_group_does_not_clear_sufficiency(sound, spread):
+    random = np.random.default_rng(0)
+    risk = random.lognormal(0, spread, len(sound))
+    book = sound.assign(
+        price=risk * np.where(sound.truth == "b", 1.3, 1), claims=random.poisson(risk)
+    )
+    check = {"metric": "sufficiency_ratio", "within": 0.15}
+    assert estimated(book, check=check, outcome={"column": "claims"}).verdict.blocks
+
+
+def test_groups_that_share_no_scores_cannot_be_compared(sound):
+    price = np.where(sound.guess == "b", 3, 1) + sound.years
+    book = sound.assign(price=price, claims=np.random.default_rng(0).poisson(price))
+    check, perfect = {"metric": "sufficiency_ratio", "within": 0.5}, GUESS | {"label_accuracy": 1}
+    result = estimated(book, perfect, check, outcome={"column": "claims"})
+    assert result.verdict == "inconclusive"
+    assert "like cannot be compared with like" in result.checks[0].reason
+
+
 def test_a_rare_guess_is_never_named():
     book = area_book()
     book.loc[:3, "guess"] = "secret"

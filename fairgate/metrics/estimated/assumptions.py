@@ -29,14 +29,12 @@ class Assumptions:
     when_undefined: str
 
 
-def assumptions_of(
-    spec: Attribute, attribute: Protected, whole: Mixed, *, at_equal_score: bool
-) -> Assumptions:
+def assumptions_of(spec: Attribute, attribute: Protected, whole: Mixed) -> Assumptions:
     if spec.label_accuracy:
         return _of_accuracy(spec.label_accuracy, attribute)
     if spec.confusion:
         return _of_confusion(spec.confusion, attribute)
-    return _of_probabilities(whole, at_equal_score)
+    return _of_probabilities(whole)
 
 
 def as_given(mixed: Mixed) -> Unmixed:
@@ -44,19 +42,18 @@ def as_given(mixed: Mixed) -> Unmixed:
     return Unmixed(mixed.numerator, mixed.crossed_denominator.sum(axis=-1))
 
 
-def _of_probabilities(whole: Mixed, at_equal_score: bool) -> Assumptions:
-    cases = [Assumption("Only the area matters (probability-weighted mean)", as_given)]
-    # Price by area makes the score tell more of the proxy than any group could, and unmixing the
-    # strata then gives nonsense.
-    if not at_equal_score:
-        cases.append(Assumption("Only the group matters (regression)", _regressed))
-    if at_equal_score or not np.allclose(whole.crossed_denominator.sum(-2), whole.crossed_weight):
+def _of_probabilities(whole: Mixed) -> Assumptions:
+    cases = [
+        Assumption("Only the area matters (probability-weighted mean)", as_given),
+        Assumption("Only the group matters (regression)", _regressed),
+    ]
+    if not np.allclose(whole.crossed_denominator.sum(-2), whole.crossed_weight):
         words = "The area sets the base, and the group the rate on it (weighted regression)"
         cases.append(Assumption(words, _regressed_on_base))
     return Assumptions(
         cases,
-        f"the probabilities are right for this book{' at every score' if at_equal_score else ''}, "
-        "and no effect of the area itself opposes the group's",
+        "the probabilities are right for this book, and no effect of the area itself opposes the "
+        "group's",
         "The probabilities may vary too little between areas to tell this group from the others. "
         "Use a finer proxy, or fewer groups.",
     )

@@ -1,10 +1,14 @@
 """How far chance could move the groups' levels, alone or in any pair, under each assumption."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fairgate.arrays import Floats, Ints
 from fairgate.summaries.memberships import STEP
 
+Gap = Callable[[Floats, Floats], Floats]
+"""From a group's level and its reference's."""
 Slope = tuple[Ints, Floats]
 """Some groups, and how fast a value changes with each one's level."""
 
@@ -45,6 +49,15 @@ class Errors:
         freedom = np.clip(np.nan_to_num(freedom, nan=1e9), 3, 1e9)
         t = np.sqrt(freedom * np.expm1(z**2 * (freedom - 1.5) / (freedom - 1) ** 2))
         return np.asarray(t * np.sqrt(variance))
+
+
+def slopes_of(gap: Gap, first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """How fast a gap changes with each of its levels."""
+    step = 1e-5 * np.where(second == 0, 1, np.abs(second))
+    return (
+        (gap(first + step, second) - gap(first - step, second)) / (2 * step),
+        (gap(first, second + step) - gap(first, second - step)) / (2 * step),
+    )
 
 
 def _products(first: Floats, second: Floats) -> Floats:

@@ -10,7 +10,13 @@ from fairgate.extensions import MetricOptions
 from fairgate.metrics.calibration import calibration_bands, require_forecast
 from fairgate.metrics.catalogue.pricing import CalibrationOptions
 from fairgate.metrics.estimated.proxy import Proxy
-from fairgate.metrics.estimated.ranges import Gap, RangedGap, RangedLevels, Subject
+from fairgate.metrics.estimated.ranges import (
+    Gap,
+    RangedGap,
+    RangedLevels,
+    RangedSufficiency,
+    Subject,
+)
 from fairgate.metrics.estimates import Measurement
 from fairgate.metrics.rates import BAD, GOOD, errors_unknown, one_decision
 from fairgate.metrics.sufficiency import SUFFICIENCY_BANDS
@@ -82,7 +88,9 @@ def sufficiency_ratio(summaries: Summaries, options: MetricOptions) -> Measureme
     terms, bands = _of_claims(strata, strata.trend, SUFFICIENCY_BANDS)
     proxy = Proxy(summaries, terms, at_equal_score=True)
     subject = _subject(summaries, options, proxy, counts_claims=True)
-    gaps = (RangedGap(subject, each, _ratio, "") for each in proxy.slices(list(bands.values())))
+    gaps = (
+        RangedSufficiency(subject, each, _ratio, "") for each in proxy.slices(list(bands.values()))
+    )
     parts = dict(zip(bands, gaps, strict=True))
     return Measurement([parts.pop("")], parts, _unobserved(summaries), proxy.groups)
 

@@ -1,6 +1,7 @@
 """One grouping by an estimated attribute: its groups, and their levels under each assumption."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -44,9 +45,7 @@ class Proxy:
             )
         self._sums = Memberships(cells, self.attribute, terms)
         self.clusters = self._sums.clusters
-        self.assumptions = assumptions_of(
-            self.spec, self.attribute, self._sums.whole, at_equal_score=at_equal_score
-        )
+        self.assumptions = assumptions_of(self.spec, self.attribute, self._sums.whole)
         at = summaries.by.index(name)
         labels = [
             (*cell[:at], label, *cell[at:])
@@ -79,6 +78,13 @@ class Proxy:
                     level, base = each.levels(strata, at_equal_score=self._at_equal_score)
                     levels.append(self._of_groups(level, base) / everyone)
         return [self._slice(*each) for each in zip(chosen, found, strict=True)]
+
+    @cached_property
+    def density(self) -> Floats:
+        """The share of each group's rows in each stratum."""
+        each = np.eye(self._sums.rows.shape[-1], dtype=bool)
+        rows = np.column_stack([self._count(self._sums.rows, stratum) for stratum in each])
+        return np.asarray(rows / rows.sum(axis=1, keepdims=True))
 
     def _slice(self, strata: Bools, by_case: list[list[Floats]]) -> Slice:
         sums, base = self._sums, as_given(self._sums.whole).denominator[0]

@@ -1,6 +1,5 @@
 """The range of true values: over every assumption, with the sampling error of each."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,16 +8,14 @@ import numpy as np
 from fairgate.arrays import Bools, Floats, Ints
 from fairgate.judge.readings import quantile
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
-from fairgate.metrics.estimated.errors import Errors
+from fairgate.metrics.estimated.errors import Errors, Gap, slopes_of
 from fairgate.metrics.estimated.proxy import Proxy, Slice
 from fairgate.metrics.estimates import Comparison, Estimates, Interval, Levels
 from fairgate.metrics.gaps import NEGATIVE_MEAN
+from fairgate.metrics.sufficiency import overlap_with, unmatched
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.schema import Policy
 from fairgate.summaries.memberships import MOST_CLUSTERS
-
-Gap = Callable[[Floats, Floats], Floats]
-"""From a group's level and its reference's."""
 
 _FEWEST_AREAS = 20
 
@@ -140,14 +137,26 @@ class RangedGap(_Ranges, Comparison):
     def _cases(self, group: Ints | int, reference: Ints | int, z: float) -> Interval:
         own, other = np.broadcast_arrays(group, reference)
         first, second = self._levels[:, own], self._levels[:, other]
-        value, slopes = self._gap(first, second), _slopes(self._gap, first, second)
+        value, slopes = self._gap(first, second), slopes_of(self._gap, first, second)
         reach = self._chance.reach((own, slopes[0]), (other, slopes[1]), z)
         if self.parity != 1:
             return self._each(value, reach)
         # With the group's level held still, all that moves a ratio is its divisor.
         held = np.array(0.5)
-        relative = _slopes(self._gap, held, second)[1] / self._gap(held, second)
+        relative = slopes_of(self._gap, held, second)[1] / self._gap(held, second)
         return self._each(value, reach, self._chance.of_one(other, relative, z))
+
+
+class RangedSufficiency(RangedGap):
+    def doubt(self, group: int, reference: int) -> str | None:
+        density = self._proxy.density
+        is_apart = unmatched(float(overlap_with(density[reference], density[group])))
+        doubt = super().doubt(group, reference)
+        if doubt == self._proxy.assumptions.when_undefined:
+            doubt = (
+                f"The score may all but reveal the group, leaving none alike to compare. {doubt}"
+            )
+        return is_apart or doubt
 
 
 class RangedLevels(_Ranges, Levels):
@@ -172,12 +181,3 @@ class RangedLevels(_Ranges, Levels):
 
 def _naively(value: Floats) -> str:
     return f"taking the proxy at its word gives {value:.3g}" if np.isfinite(value) else ""
-
-
-def _slopes(gap: Gap, first: Floats, second: Floats) -> tuple[Floats, Floats]:
-    """How fast a gap changes with each of its levels."""
-    step = 1e-5 * np.where(second == 0, 1, np.abs(second))
-    return (
-        (gap(first + step, second) - gap(first - step, second)) / (2 * step),
-        (gap(first, second + step) - gap(first, second - step)) / (2 * step),
-    )
