@@ -9,9 +9,9 @@ from fairgate.arrays import Array, Bools, Floats
 from fairgate.extensions import MetricOptions
 from fairgate.metrics.calibration import calibration_bands, require_forecast
 from fairgate.metrics.catalogue.pricing import CalibrationOptions
+from fairgate.metrics.estimated.errors import Gap
 from fairgate.metrics.estimated.proxy import Proxy
 from fairgate.metrics.estimated.ranges import (
-    Gap,
     RangedGap,
     RangedLevels,
     RangedSufficiency,
