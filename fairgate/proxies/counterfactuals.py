@@ -14,7 +14,7 @@ from fairgate.policy.roles import CutOff
 from fairgate.proxies.donors import donor_rows
 from fairgate.proxies.flips import Flips
 from fairgate.proxies.graph import descendants, spelling
-from fairgate.proxies.recodings import giveaways, recodings
+from fairgate.proxies.recodings import giveaways, recodings, too_few_rows
 from fairgate.proxies.sampling import draw, undivided
 from fairgate.summaries.summaries import Summaries
 
@@ -40,15 +40,15 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
             "it as it is. List it under `causes`."
         )
         return Measurement([], obstacle=obstacle, groups=groups)
-    if not moved:
-        return Measurement([_Untouched(groups.rows.astype(np.float64), attribute)], groups=groups)
-    donors = donor_rows(summaries, attribute)
-    if len(donors) > MOST_VALUES:
-        message = f"{attribute!r} has {len(donors):,} values, and the limit is {MOST_VALUES}."
-        raise summaries.mistake(options, f"{message} Recode its column.")
+    donors = donor_rows(summaries, attribute, flipped)
     if len(donors) < 2:
         obstacle = f"Under two values of {attribute} have {FEWEST_PUBLISHED_ROWS} rows to flip to."
         return Measurement([], obstacle=obstacle, groups=groups)
+    if not moved:
+        return Measurement([_Untouched(groups.rows.astype(np.float64), attribute)], groups=groups)
+    if len(donors) > MOST_VALUES:
+        message = f"{attribute!r} has {len(donors):,} values, and the limit is {MOST_VALUES}."
+        raise summaries.mistake(options, f"{message} Recode its column.")
     rows, weights = draw(summaries, columns, summaries.included, options.sample)
     flips = Flips(summaries, options, columns, flipped, donors)
     scores = flips.scores(rows)
@@ -116,6 +116,9 @@ class _Untouched(Levels):
 
     def interval(self, z: float) -> Interval:
         return Interval(np.ones(1), np.ones(1), np.ones(1))
+
+    def doubt(self, group: int) -> str | None:
+        return too_few_rows(self.rows[0])
 
     def details(self, group: int) -> dict[str, Any]:
         return {"by_construction": True}

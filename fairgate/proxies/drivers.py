@@ -61,14 +61,14 @@ class Explainer:
             return None
         whose = {"by": finding.by, "group": finding.group, "reference": finding.reference}
         seed = self._summariser.loaded.policy.statistics.seed
+        weight = book.roles.get("weight", np.ones(1))
+        odds = float((group * weight).sum() / (reference * weight).sum())
         try:
             shares = rank_inputs(book, group, reference, seed)
+            strengths = _strengths(book, shares, odds, seed)
         except FairgateError:
             # A model may refuse a mixture of two rows, and the verdict stands all the same.
             return Drivers.model_validate(whose)
-        weight = book.roles.get("weight", np.ones(1))
-        odds = float((group * weight).sum() / (reference * weight).sum())
-        strengths = _strengths(book, shares, odds, seed)
         # Where the parts nearly cancel, shares of what is left would only mislead.
         has_shares = abs(shares.gap) > _LEAST_NET * sum(map(abs, shares.contributions.values()))
         inputs = [

@@ -74,4 +74,5 @@ class Flips:
         halves = (random.permutation(size) < size / 2 for _ in range(_REFITS))
         fits = [self._causal, *(self._fit(weights=self._weights * half) for half in halves)]
         shares = np.average([self.is_stable(self.scores(rows, f)) for f in fits], 1, weights)
-        return float(np.sqrt(np.mean((shares[1:] - shares[0]) ** 2)))
+        # The divisor gives the variance of Student's t, since the refits are few.
+        return float(np.sqrt(np.sum((shares[1:] - shares[0]) ** 2) / (_REFITS - 2)))

@@ -9,7 +9,8 @@ from fairgate.arrays import Floats
 from fairgate.metrics.catalogue.proxies import ForbiddenOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.proxies.graph import spelling
-from fairgate.proxies.recodings import giveaways, inputs_of, recodings
+from fairgate.proxies.recodings import giveaways, inputs_of, recodings, too_few_rows
+from fairgate.proxies.variables import as_numbers
 from fairgate.summaries.summaries import Summaries
 
 _MOST_NAMED = 5
@@ -37,7 +38,17 @@ def forbidden_inputs(summaries: Summaries, options: ForbiddenOptions) -> Measure
             forbidden |= found
     permitted = {name: why for name, why in permitted.items() if name not in forbidden}
     rows = summaries.groups.rows.astype(np.float64)
-    return Measurement([_Count(rows, len(inputs), forbidden, permitted)])
+    doubt = too_few_rows(rows[0]) or _unvaried(summaries)
+    return Measurement([_Count(rows, len(inputs), forbidden, permitted, doubt)])
+
+
+def _unvaried(summaries: Summaries) -> str | None:
+    for name, spec in summaries.policy.protected.items():
+        if not (spec.permitted_input or spec.probabilities):
+            values = as_numbers(summaries.book.dataset, summaries.policy.column_of(name))
+            if not np.fmin.reduce(values) < np.fmax.reduce(values):
+                return f"{name!r} never varies in these data, so no recoding of it can be told."
+    return None
 
 
 @dataclass
@@ -46,10 +57,14 @@ class _Count(Levels):
     inputs: int
     forbidden: dict[str, str]
     permitted: dict[str, str]
+    why_unsure: str | None
 
     def interval(self, z: float) -> Interval:
         count = np.array([float(len(self.forbidden))])
         return Interval(count, count, count)
+
+    def doubt(self, group: int) -> str | None:
+        return self.why_unsure
 
     def details(self, group: int) -> dict[str, Any]:
         return {

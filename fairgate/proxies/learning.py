@@ -91,6 +91,11 @@ class Predictor:
     def fit(self, target: Target) -> Fit:
         """The division that does best, with the most that any leaves to learn."""
         fits = [_fit_means(codes, target) for codes in self._divisions]
+        if self.numbers is not None and self.labels is not None:
+            # Unless they clearly tell more as codes, they are amounts, with nothing more to learn.
+            *binned, coded = fits
+            if coded.r_squared - coded.error <= max(fit.r_squared for fit in binned):
+                fits = binned
         best = max(fits, key=lambda fit: fit.r_squared)
         reach = max(fit.r_squared + fit.shortfall for fit in fits)
         error = max(fit.reach_error for fit in fits)

@@ -12,8 +12,7 @@ import numpy as np
 from fairgate.arrays import Bools, Floats
 from fairgate.data.dataset import Dataset
 from fairgate.labels import label_key
-from fairgate.models.inputs import read_numbers
-from fairgate.proxies.variables import in_order_of_appearance, quantity
+from fairgate.proxies.variables import as_numbers, in_order_of_appearance, quantity
 
 _KNOTS = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)
 _MOST_LEVELS = 200
@@ -97,7 +96,7 @@ class _Line:
         self._has_blanks = len(known) < len(values)
 
     def __call__(self, table: Dataset) -> tuple[Floats, Floats]:
-        values = (read_numbers(table, self._column)[:, None] - self._centre) / self._spread
+        values = (as_numbers(table, self._column)[:, None] - self._centre) / self._spread
         blank: Bools = ~np.isfinite(values)
         values[blank] = 0
         line = np.hstack([values, blank]) if self._has_blanks else values

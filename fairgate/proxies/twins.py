@@ -60,7 +60,8 @@ class CausalModel:
         rows = lowest(hashes, np.flatnonzero(weights), FITTED_ROWS)
         sample = dataset.take(rows, columns)
         for name in self.descendants:
-            is_labels = name in categorical or quantity(sample, name) is None
+            is_time = pa.types.is_temporal(sample.arrow(name).type)
+            is_labels = is_time or name in categorical or quantity(sample, name) is None
             mechanism = _Switch if is_labels else _Shift
             self._mechanisms[name] = mechanism(
                 sample, name, causes[name], categorical, weights[rows]

@@ -113,3 +113,16 @@ def test_a_column_of_scores_cannot_be_flipped():
     sections = {"score": {"column": "score", "higher_is": "worse"}, "decision": None}
     with pytest.raises(PolicyError, match="Name a `model`"):
         gate(scored_book(), FLIP, **sections)
+
+
+def test_a_recoding_with_gaps_is_flipped_to_a_value_and_not_to_a_gap():
+    frame = causal_book()
+    frame["flag"] = (
+        (frame.sex == "female").where((frame.index > 50) & (frame.index < 3950)).astype(float)
+    )
+    assert finding(run(frame, FLIP, lambda rows: rows.flag.fillna(0) - 0.5, ["flag"])).value == 0
+
+
+def test_a_book_of_one_sex_shows_nothing():
+    frame = causal_book().assign(sex="male", flag=0)
+    assert run(frame, FLIP, lambda rows: rows.flag - 0.5, ["flag"]).verdict == "inconclusive"

@@ -95,3 +95,12 @@ def test_row_order_label_names_and_batch_size_change_nothing(seed, cells):
         for result in (first, second)
     ]
     np.testing.assert_allclose(*figures, atol=1e-9)
+
+
+def test_an_input_may_be_a_date():
+    frame = causal_book()
+    frame["joined"] = np.datetime64("2020-01-01") + (300 * frame.income).to_numpy(int).astype(
+        "m8[D]"
+    )
+    result = run(frame, FOUR_FIFTHS, lambda rows: rows.joined.dt.year - 2019.5, ["joined"])
+    assert result.checks[0].drivers[0].inputs[0].proxy_strength == pytest.approx(0.2, abs=0.03)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from fairgate.errors import PolicyError
@@ -20,6 +21,7 @@ def frame():
         age=days / 365,
         decade=[f"in their {years}0s" for years in days // 3650],
         log_age=np.log(days),
+        born=pd.Timestamp("2026-01-01") - pd.to_timedelta(days, "D"),
         rare=(frame.index == 5).astype(int),
         constant=1,
         key=frame.index,
@@ -33,7 +35,7 @@ def found_among(frame, inputs, protected=None, **options):
 
 
 @pytest.mark.parametrize(
-    "column", ["sex", "SEX", "flag", "gappy", "leave", "title", "age", "decade", "log_age"]
+    "column", ["sex", "SEX", "flag", "gappy", "leave", "title", "age", "decade", "log_age", "born"]
 )
 def test_an_attribute_is_found_under_any_name_or_coding(frame, column):
     found = found_among(frame, ["income", column])
@@ -74,3 +76,13 @@ def test_listing_inputs_does_not_hide_the_models_own(frame):
 def test_groups_are_refused(frame):
     with pytest.raises(PolicyError, match="Remove `by`"):
         found_among(frame, ["income"], by="sex")
+
+
+def test_an_exact_age_gives_its_band_away(frame):
+    assert found_among(frame, ["income", "log_age"], {"decade": {}}).value == 1
+
+
+def test_a_handful_of_rows_or_a_blank_attribute_cannot_clear_the_inputs(frame):
+    check = FORBIDDEN | {"inputs": "flag"}
+    assert gate(frame.head(15), check).verdict == "inconclusive"
+    assert gate(frame.assign(sex=""), check).verdict == "inconclusive"
