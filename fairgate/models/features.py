@@ -18,10 +18,10 @@ def name_features(
         )
     if not given:
         return list(stored or ())
-    own = list(map(_spelling, stored or ()))
+    own = list(map(spelling, stored or ()))
     moved = any(
         spelt in own and spelt != there
-        for spelt, there in zip(map(_spelling, given), own, strict=False)
+        for spelt, there in zip(map(spelling, given), own, strict=False)
     )
     if moved or len(set(given)) != len(given) or count not in (None, len(given)):
         order = f"in this order: {', '.join(stored)}" if stored else "in training order"
@@ -34,7 +34,7 @@ def name_features(
 
 def find_feature(name: str, key: str, wanted: str, features: Sequence[str]) -> str:
     """The input that `model.<key>` means."""
-    alike = [feature for feature in features if _spelling(feature) == _spelling(wanted)]
+    alike = [feature for feature in features if spelling(feature) == spelling(wanted)]
     if not alike:
         raise ModelError(
             f"{name}: `model.{key}` names {wanted!r}, which is not an input. "
@@ -43,5 +43,6 @@ def find_feature(name: str, key: str, wanted: str, features: Sequence[str]) -> s
     return wanted if wanted in alike else alike[0]
 
 
-def _spelling(feature: str) -> str:
+def spelling(feature: str) -> str:
+    """Equal for names that the data's reader takes for one column."""
     return feature.replace(" ", "_").casefold()

@@ -10,10 +10,11 @@ from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.catalogue.proxies import CounterfactualOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.metrics.proportions import wilson
+from fairgate.models.features import spelling
 from fairgate.policy.roles import CutOff
 from fairgate.proxies.donors import donor_rows
 from fairgate.proxies.flips import Flips
-from fairgate.proxies.graph import descendants, spelling
+from fairgate.proxies.graph import descendants
 from fairgate.proxies.recodings import giveaways, recodings, too_few_rows
 from fairgate.proxies.sampling import draw, undivided
 from fairgate.summaries.summaries import Summaries

@@ -8,7 +8,7 @@ import numpy as np
 from fairgate.arrays import Floats
 from fairgate.metrics.catalogue.proxies import ForbiddenOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
-from fairgate.proxies.graph import spelling
+from fairgate.models.features import spelling
 from fairgate.proxies.recodings import giveaways, inputs_of, recodings, too_few_rows
 from fairgate.proxies.variables import as_numbers
 from fairgate.summaries.summaries import Summaries

@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
+from fairgate.models.features import spelling
+
 Causes = Mapping[str, Sequence[str]]
-
-
-def spelling(column: str) -> str:
-    """Equal for names that the data's reader takes for one column."""
-    return column.replace(" ", "_").casefold()
 
 
 def columns_of(causes: Causes) -> list[str]:

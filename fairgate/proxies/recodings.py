@@ -10,7 +10,7 @@ from fairgate.data.dataset import Dataset
 from fairgate.judge.readings import FEWEST_ASSESSED_ROWS
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.catalogue.proxies import InputOptions
-from fairgate.proxies.graph import spelling
+from fairgate.models.features import spelling
 from fairgate.proxies.variables import as_numbers
 from fairgate.summaries.summaries import Summaries
 

@@ -15,8 +15,9 @@ from fairgate.data.columns import decoded
 from fairgate.data.dataset import Dataset
 from fairgate.errors import DataError
 from fairgate.labels import label_key
+from fairgate.models.features import spelling
 from fairgate.models.inputs import read_numbers
-from fairgate.proxies.graph import Causes, columns_of, descendants, spelling
+from fairgate.proxies.graph import Causes, columns_of, descendants
 from fairgate.proxies.regression import Regression
 from fairgate.proxies.sampling import content_hashes, lowest
 from fairgate.proxies.variables import in_order_of_appearance, quantity
