@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from fairgate.alternatives.method import Method
     from fairgate.extensions import (
         Command,
         ContractFormat,
@@ -55,6 +56,11 @@ def fairgate_model_stores() -> Iterable[ModelStore]:
 @hookspec
 def fairgate_report_formats() -> Iterable[ReportFormat]:
     """Formats for `fairgate check --format`."""
+
+
+@hookspec
+def fairgate_alternative_methods() -> Iterable[Method]:
+    """Ways for `fairgate alternatives` to train a less discriminatory model."""
 
 
 @hookspec

@@ -11,6 +11,7 @@ from typing import TypeVar
 import pluggy
 
 from fairgate import hookspecs
+from fairgate.alternatives.method import Method
 from fairgate.errors import FairgateError, PluginError
 from fairgate.extensions import (
     Command,
@@ -23,11 +24,24 @@ from fairgate.extensions import (
 )
 from fairgate.version import __version__
 
-_BUILT_IN_MODULES = ("fairgate.data.plugin", "fairgate.models.plugin", "fairgate.report.plugin")
+_BUILT_IN_MODULES = (
+    "fairgate.data.plugin",
+    "fairgate.models.plugin",
+    "fairgate.report.plugin",
+    "fairgate.alternatives.plugin",
+)
 _BUILT_IN_PACKAGES = ("fairgate.cli.commands", "fairgate.metrics.catalogue")
 
 Extension = TypeVar(
-    "Extension", Command, ContractFormat, DataReader, Metric, ModelLoader, ModelStore, ReportFormat
+    "Extension",
+    Command,
+    ContractFormat,
+    DataReader,
+    Method,
+    Metric,
+    ModelLoader,
+    ModelStore,
+    ReportFormat,
 )
 
 
@@ -43,6 +57,7 @@ class Registry:
         self.loaders = self._collect(manager.hook.fairgate_model_loaders, ModelLoader)
         self.stores = self._collect(manager.hook.fairgate_model_stores, ModelStore)
         self.formats = self._collect(manager.hook.fairgate_report_formats, ReportFormat)
+        self.methods = self._collect(manager.hook.fairgate_alternative_methods, Method)
         self.commands = self._collect(manager.hook.fairgate_commands, Command)
 
     def running(self, extension: Extension) -> AbstractContextManager[None]:

@@ -1,0 +1,125 @@
+"""The gated model: what it is, how it fares, and whether candidates can be compared with it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from fairgate.arrays import Bools, Floats
+from fairgate.data.book import Book
+from fairgate.engine import check
+from fairgate.errors import DataError, PolicyError
+from fairgate.extensions import Need
+from fairgate.inputs import prepare_inputs
+from fairgate.models.model import Model
+from fairgate.policy.loading import LoadedPolicy, PolicySource, load_policy
+from fairgate.registry import installed
+from fairgate.result import Result
+
+# These read only the order of the scores, so their tolerances hold for a score in any unit.
+_BY_RANK = {"auc", "gini", "js_divergence"}
+
+
+@dataclass(frozen=True)
+class Incumbent:
+    loaded: LoadedPolicy
+    result: Result
+    book: Book
+    data: Path
+
+    @property
+    def model(self) -> Model | None:
+        scorer = self.book.dataset.scorer
+        return scorer.loaded.model if scorer else None
+
+    @property
+    def is_price(self) -> bool:
+        policy = self.loaded.policy
+        return bool(policy.exposure) or not (policy.outcome and policy.outcome.favourable)
+
+    @property
+    def has_units(self) -> bool:
+        """Whether candidates score in its units. They cannot, if it gives points."""
+        score = self.book.roles["score"]
+        return self.is_price or bool(score.min() >= 0 and score.max() <= 1)
+
+    @property
+    def approval_rate(self) -> float | None:
+        roles = self.book.roles
+        return approval_rate(self.book, roles["favoured"]) if "favoured" in roles else None
+
+    @property
+    def mean_price(self) -> float | None:
+        score = self.book.roles["score"]
+        return mean_price(self.loaded, self.book, score) if self.is_price else None
+
+
+def gate_incumbent(
+    policy: PolicySource, data: Path | None, model: object, *, trust_model: bool
+) -> Incumbent:
+    registry = installed()
+    loaded = load_policy(policy, registry.metrics)
+    spec, place = loaded.policy, loaded.document.place
+    if not (spec.score and spec.outcome):
+        raise PolicyError(
+            f"{place()}: a search needs an `outcome` to train on, and a `score` to compare "
+            "candidates with. Add what is missing."
+        )
+    result = check(policy, data, model, trust_model=trust_model)
+    book = prepare_inputs(loaded, data, model, registry, trust_model=trust_model).book
+    if data is None:
+        assert spec.data
+        assert spec.data.path
+        data = loaded.folder / spec.data.path
+    incumbent = Incumbent(loaded, result, book, data)
+    _refuse_incomparable(incumbent)
+    return incumbent
+
+
+def headcount(book: Book) -> Floats:
+    """What each row counts for in an approval rate."""
+    weight = book.roles.get("weight", np.ones(book.dataset.size))
+    return weight if book.used is None else weight * book.used
+
+
+def approval_rate(book: Book, favoured: Bools) -> float:
+    return float(np.average(favoured, weights=headcount(book)))
+
+
+def rates(loaded: LoadedPolicy, book: Book, score: Floats) -> Floats:
+    """Per unit of exposure, and 1 in rows that have none."""
+    policy = loaded.policy
+    if not (policy.exposure and policy.score and policy.score.basis == "total"):
+        return score
+    exposure = book.roles["exposure"]
+    return np.asarray(np.divide(score, exposure, out=np.ones(len(score)), where=exposure > 0))
+
+
+def mean_price(loaded: LoadedPolicy, book: Book, score: Floats) -> float:
+    weight = headcount(book) * book.roles.get("exposure", 1)
+    return float(np.average(rates(loaded, book, score), weights=weight))
+
+
+def _refuse_incomparable(incumbent: Incumbent) -> None:
+    loaded, book = incumbent.loaded, incumbent.book
+    place, score = loaded.document.place, loaded.policy.score
+    assert score
+    prices = rates(loaded, book, book.roles["score"])[headcount(book) > 0]
+    if incumbent.is_price and (score.higher_is == "better" or prices.min() <= 0):
+        raise PolicyError(
+            f"{place('score')}: with an amount or an exposure, a search takes the score for a "
+            "price: above zero, with `higher_is: worse`. Name the price."
+        )
+    if incumbent.approval_rate in (0, 1):
+        raise DataError(
+            f"{place('decision')}: every row has the same decision, so there is no approval rate "
+            "to match. Check the cut-off."
+        )
+    for each in () if incumbent.has_units else loaded.checks:
+        is_in_units = Need.SCORE in each.metric.needs and each.metric.name not in _BY_RANK
+        if is_in_units and not each.spec.report_only:
+            raise PolicyError(
+                f"{place('checks', each.id)}: candidates give probabilities and this score does "
+                f"not, so the tolerance for {each.metric.name} would not mean the same for them. "
+                "Gate the probability behind the score."
+            )

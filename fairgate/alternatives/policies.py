@@ -1,0 +1,88 @@
+"""Writes the gated model's policy again, for a candidate."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+import yaml
+from pydantic import BaseModel
+
+from fairgate.evidence.disk import explaining
+from fairgate.evidence.provenance import resolved_policy
+from fairgate.policy.fields import File
+from fairgate.policy.loading import LoadedPolicy
+
+Content = dict[str, Any]
+
+
+def candidate_policy(
+    loaded: LoadedPolicy, sections: Content, locate: Callable[[Path], str], data: Path | None
+) -> Content:
+    """Flattened, with `sections` replaced and each file that it names where `locate` says.
+
+    Attestations are left out, since they are someone's word about the gated model.
+    """
+    content: Content = yaml.safe_load(resolved_policy(loaded, {}))
+    replaced = {"model": None, "attestations": None} | ({} if data else {"data": None})
+
+    def relocate(section: object, written: Any) -> None:
+        if isinstance(section, BaseModel):
+            for key, declared in type(section).model_fields.items():
+                is_file = File in get_args(declared.annotation) or (
+                    get_args(File)[-1] in declared.metadata
+                )
+                if is_file and key in written:
+                    written[key] = locate(loaded.folder / getattr(section, key))
+                elif written.get(key):
+                    relocate(getattr(section, key), written[key])
+        elif isinstance(section, dict):
+            for key in section.keys() & written.keys():
+                relocate(section[key], written[key])
+
+    content = {key: value for key, value in content.items() if key not in replaced}
+    if data:
+        content.setdefault("data", {}).pop("path", None)
+    relocate(loaded.policy, content)
+    for check in loaded.checks:
+        relocate(check.options, content["checks"][check.id])
+    if data:
+        content["data"] = {"path": locate(data)} | content["data"]
+    content |= sections
+    return {key: content[key] for key in type(loaded.policy).model_fields if key in content}
+
+
+def absolute(path: Path) -> str:
+    return str(path.parent.resolve() / path.name)
+
+
+@dataclass
+class Routes:
+    """Relative paths from a saved candidate to the policy's files.
+
+    A route through the root of the file system would spell out an absolute path. It goes through
+    a link instead, in a folder beside the bundle.
+    """
+
+    bundle: Path
+    _links: dict[Path, Path] = field(default_factory=dict)
+
+    def start_at(self, folder: str) -> Callable[[Path], str]:
+        bundle = self.bundle.resolve()
+
+        def locate(path: Path) -> str:
+            target = Path(absolute(path))
+            if target.parts[:2] != bundle.parts[:2]:
+                link = Path(f"{bundle}.inputs", str(len(self._links) + 1), target.name)
+                target = self._links.setdefault(target, link)
+            return Path(os.path.relpath(target, bundle / folder)).as_posix()
+
+        return locate
+
+    def make_links(self) -> None:
+        for target, link in self._links.items():
+            with explaining(link, "link to the data", "Write the bundle nearer to them."):
+                link.parent.mkdir(parents=True, exist_ok=True)
+                if not (link.is_symlink() and link.readlink() == target):
+                    link.symlink_to(target)
