@@ -1,13 +1,11 @@
 """Turns a protected column into groups."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from fairgate.arrays import Array, Bools, Floats, Ints, code_type
-from fairgate.data.columns import Labels, to_numbers
+from fairgate.data.columns import Labels, holds_codes, to_numbers
 from fairgate.data.dataset import Dataset
 from fairgate.data.probabilities import read_areas, read_probabilities
 from fairgate.errors import DataError
@@ -18,7 +16,6 @@ from fairgate.policy.loading import LoadedPolicy
 MAX_GROUPS = 1000
 _MOST_NUMBERS_AS_LABELS = 20
 _AUTOMATIC_BANDS = 5
-_ZERO_LED_CODE = re.compile(r"\s*0\d")
 
 
 @dataclass(frozen=True)
@@ -160,8 +157,7 @@ def _looks_like_quantity(dataset: Dataset, column: str) -> bool:
     used = distinct.counts > 0
     if unreadable is not None and unreadable[used].any():
         return False
-    texts = distinct.values[: MAX_GROUPS + 1].cast(pa.string()).to_pylist()
-    if any(_ZERO_LED_CODE.match(text or "") for text in texts):
+    if holds_codes(distinct.values):
         return False
     return len(np.unique(numbers[used & ~np.isnan(numbers)])) > _MOST_NUMBERS_AS_LABELS
 

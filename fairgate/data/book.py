@@ -1,6 +1,7 @@
 """The book: every row's score, decision, outcome, weight and groups, checked and compact."""
 
 import operator
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 from fairgate.arrays import Array, Bools, Floats
 from fairgate.data.attributes import Protected, read_attribute
 from fairgate.data.basis import refuse_wrong_basis
+from fairgate.data.columns import NO_VALUE
 from fairgate.data.dataset import Dataset
 from fairgate.data.direction import refuse_backward_score
 from fairgate.errors import DataError
@@ -88,7 +90,7 @@ def _favoured(loaded: LoadedPolicy, dataset: Dataset, roles: dict[str, Array]) -
     if decision.cut_off:
         column = score.column if score and not loaded.policy.model else None
         is_single = bool(column and dataset.arrow(column).type == pa.float32())
-        return _meets(roles["score"], decision.cut_off, is_single)
+        return meets(roles["score"], decision.cut_off, is_single_precision=is_single)
     assert decision.column
     assert decision.favourable
     favoured, blank = _binary(loaded, dataset, "decision", decision.column, decision.favourable)
@@ -96,11 +98,10 @@ def _favoured(loaded: LoadedPolicy, dataset: Dataset, roles: dict[str, Array]) -
     return favoured
 
 
-def _meets(score: Array, cut_off: CutOff, is_single_precision: bool) -> Bools:
+def meets(score: Array, cut_off: CutOff, *, is_single_precision: bool = False) -> Bools:
     # Stored in single precision, 0.2 is 0.200000003, and should still meet `score <= 0.2`.
     threshold = float(np.float32(cut_off.threshold)) if is_single_precision else cut_off.threshold
-    meets: Bools = _COMPARISONS[cut_off.comparison](score, threshold)
-    return meets
+    return np.asarray(_COMPARISONS[cut_off.comparison](score, threshold))
 
 
 def _outcome(loaded: LoadedPolicy, dataset: Dataset) -> Floats:
@@ -137,8 +138,9 @@ def _binary(
         )
     labels = dataset.labels(column)
     chosen = dataset.find_labels(column, labels, favourable, place)
-    blanks = [labels.find(word) for word in ("", "nan", "inf", "-inf")]
-    others = [code for code in range(len(labels.names)) if code not in chosen + blanks]
+    unlisted = [code for code in range(len(labels.names)) if code not in chosen]
+    blanks = [code for code in unlisted if re.match(NO_VALUE, labels.names[code].lower())]
+    others = [code for code in unlisted if code not in blanks]
     if len(others) > 1 and not loaded.is_list(role, "favourable"):
         dataset.refuse_any(
             labels.rows_with([min(others, key=lambda code: labels.counts[code])]),

@@ -13,7 +13,9 @@ from fairgate.errors import suggest
 from fairgate.labels import FEWEST_PUBLISHED_ROWS, label_key, label_name
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-_NO_NUMBER = r"^([+-]?inf(inity)?|nan|na|n/a|#n/a|null|none|\.)?$"
+NO_VALUE = r"^([+-]?inf(inity)?|nan|na|n/a|#n/a|null|\\n|\.)?$"
+"""What R, SQL, SAS and spreadsheets write where a value is missing, in lower case."""
+_NO_NUMBER = rf"{NO_VALUE}|^none$"
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,13 @@ def to_numbers(column: pa.ChunkedArray | pa.Array) -> tuple[Floats, Bools | None
     numbers = pc.if_else(is_number, text, pa.nulls(len(text), pa.string())).cast(pa.float64())
     unreadable = to_numpy(is_readable.cast(pa.float32())) == 0
     return to_numpy(numbers), unreadable if unreadable.any() else None
+
+
+def holds_codes(column: pa.ChunkedArray | pa.Array) -> bool:
+    """Whether a value has a leading zero, as the postcode 01000 does and no number would."""
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return False
+    return bool(pc.any(pc.match_substring_regex(column.cast(pa.string()), r"^\s*0[0-9x]")).as_py())
 
 
 def without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:

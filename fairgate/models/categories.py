@@ -31,10 +31,20 @@ def match_levels(dataset: Dataset, column: str, levels: Sequence[object]) -> tup
     alike: dict[str, list[int]] = {}
     for code, level in enumerate(levels):
         alike.setdefault(level_key(level), []).append(code)
+    empty = [code for code, level in enumerate(levels) if level == ""]
+    missing = [code for code, level in enumerate(levels) if level != "" and not level_text(level)]
+    is_valid = distinct.values.is_valid().to_pylist()
     codes = np.full(len(distinct.values), -1)
     unseen = np.zeros(len(distinct.values), dtype=bool)
     for position, text in enumerate(distinct.texts()):
         matches = [exact[text]] if text in exact else alike.get(level_key(text), [])
+        if empty and not text:
+            if column in dataset.table.untyped and distinct.counts[position]:
+                raise ModelError(
+                    f"{dataset.name}: the model tells an empty {column!r} from a missing one, and "
+                    "this kind of file cannot. Save the data as Parquet."
+                )
+            matches = empty if is_valid[position] else missing
         if len(matches) > 1 and distinct.counts[position]:
             raise ModelError(
                 f"{dataset.name}: a label in column {column!r} could be any of {len(matches)} of "

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from fairgate.arrays import Array, Bools, Floats, Ints
-from fairgate.data.columns import to_numbers
+from fairgate.data.columns import holds_codes, to_numbers
 from fairgate.data.dataset import Dataset
 from fairgate.errors import DataError
 from fairgate.models.categories import level_key, level_text, match_levels
@@ -29,7 +29,7 @@ class Form(Enum):
     CATEGORY = auto()
     """The same as a pandas category, with the levels first and in their order."""
     STORED = auto()
-    """As the data hold it. A column of a text file is numbers if it can be."""
+    """As the data hold it. A column of a text file is numbers if it can be and holds no codes."""
 
 
 @dataclass(frozen=True)
@@ -134,11 +134,14 @@ def _as_stored(dataset: Dataset, column: str) -> Column:
         return dataset.numbers(column)
     if not holds_text(dataset, column):
         return np.asarray(stored.to_pandas())
-    if column in dataset.table.untyped and is_quantity(dataset, column):
+    is_untyped = column in dataset.table.untyped
+    if is_untyped and is_quantity(dataset, column) and not holds_codes(stored):
         numbers = read_numbers(dataset, column)
         if np.all(np.abs(numbers) < 2**53) and np.all(numbers == np.trunc(numbers)):
             return numbers.astype(np.int64 if dataset.holds_numbers(column) else bool)
         return numbers
     distinct = dataset.distinct(column)
-    texts = np.array([text or np.nan for text in distinct.texts()], dtype=object)
+    texts = np.array(
+        [np.nan if text is None else text for text in distinct.values.to_pylist()], dtype=object
+    )
     return texts[distinct.positions]

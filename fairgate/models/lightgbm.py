@@ -74,13 +74,24 @@ class LightGBMModel(TabularModel):
                 if position in self._text.categorical or not is_quantity(dataset, name)
             ]
         owners = [name for name in self.features if name in named]
-        if len(owners) != len(levels):
+        is_guess = not self.declared_categorical
+        if len(owners) != len(levels) or (is_guess and self._has_rival(dataset, owners)):
             raise ModelError(
                 f"{self.name}: {len(levels)} of the model's inputs were pandas categories, and "
                 "the file does not say which. List them: `model: {categorical: [...]}`."
             )
         known = dict(zip(owners, levels, strict=True))
         return [Input(Form.CODE, known[n]) if n in known else Input() for n in self.features]
+
+    def _has_rival(self, dataset: Dataset, owners: list[str]) -> bool:
+        """Whether numeric levels could be an ordered category's, which looks like 0, 1, 2, ..."""
+        ranges = dict(zip(self.features, self._text.header["feature_infos"].split(), strict=True))
+        others = {span for name, span in ranges.items() if name not in owners}
+        return any(
+            f"[0:{len(levels) - 1}]" in others and levels != list(range(len(levels)))
+            for name, levels in zip(owners, self._text.levels, strict=True)
+            if is_quantity(dataset, name)
+        )
 
     def predict(self, columns: list[Column], offset: Floats | None) -> Any:
         if offset is None and not self._is_custom:

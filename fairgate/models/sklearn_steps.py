@@ -98,7 +98,8 @@ class Tracer:
         if origin is None:
             return
         earlier = self.inputs.get(origin, Input(form))
-        merged = {level_text(level): level for level in [*(earlier.levels or ()), *levels]}
+        both = [*(earlier.levels or ()), *levels]
+        merged = {(level_text(level), level == ""): level for level in both}
         self.inputs[origin] = Input(earlier.form, list(merged.values()))
 
 

@@ -36,8 +36,10 @@ class StatsmodelsModel(TabularModel):
         self._results, self._intercept = results, None
         self._formula = formula_inputs(model) if hasattr(model, "formula") else None
         if self._formula is None:
-            columns = list(model.exog_names)[: len(results.params) - getattr(model, "k_extra", 0)]
-            at = model.data.const_idx
+            at, count = model.data.const_idx, len(results.params) - getattr(model, "k_extra", 0)
+            # `remove_data` takes an array's generated names with it.
+            generated = ["const" if each == at else f"x{each}" for each in range(count)]
+            columns = list(model.exog_names or generated)[:count]
             if at is not None and str(columns[at]).casefold() in ("const", "intercept"):
                 self._intercept = int(at)
                 del columns[at]

@@ -92,6 +92,7 @@ class TabularModel(Model):
         offset = read_offset(terms, dataset, policy) if terms else None
         columns, scoring = self._read(dataset)
         remedy = "Check that its inputs have the types of training, and no blanks that it forbids."
+        remedy += " List any that were pandas categories under `model.categorical`."
         if unseen := scoring["unseen_categories"]:
             remedy = f"It may not accept the new categories in {', '.join(map(repr, unseen))}."
         scores = np.empty(dataset.size)

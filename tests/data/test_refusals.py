@@ -59,7 +59,7 @@ def test_text_among_scores_is_refused_without_being_shown():
     assert "secret" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("bad", [np.nan, np.inf, None, " "])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, None, " ", "NA", "NULL", "#N/A"])
 def test_a_blank_decision_is_not_read_as_a_decline(bad):
     book = approvals().astype({"approved": object})
     book.loc[2, "approved"] = bad

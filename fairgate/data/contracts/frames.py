@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairgate.data.columns import decoded, to_numbers
+from fairgate.data.columns import decoded, holds_codes, to_numbers
 from fairgate.data.contracts.contract import Contract, composed
 from fairgate.data.dataset import Dataset
 from fairgate.data.request import Request, Wanted
@@ -47,7 +47,7 @@ def _composed(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _typed(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """As whole numbers, numbers or truth values, if all of it reads so. Codes stay text."""
-    if pc.any(pc.match_substring_regex(text, "^0[0-9x]")).as_py():
+    if holds_codes(text):
         return text
     for kind in (pa.int64(), pa.float64(), pa.bool_()):
         try:
