@@ -1,9 +1,12 @@
 """Measures one check over its groupings, and has it judged."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fairgate.judge.checks import judge_check
 from fairgate.judge.findings import CheckResult
+from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.estimates import Measurement
 from fairgate.policy.binding import BoundCheck
 from fairgate.progress import step
@@ -27,4 +30,20 @@ def _measure(check: BoundCheck, summaries: Summaries) -> tuple[Groups, Measureme
     measure = check.metric.measure_estimated if summaries.is_estimated else check.metric.measure
     assert measure
     measurement = measure(summaries, check.options)
+    if len(summaries.by) > 1 and (constant := summaries.shared(_constant_attributes)):
+        obstacle = f"Nearly every row has the same {constant[0]}, so it would go untested."
+        measurement = replace(measurement, obstacle=measurement.obstacle or obstacle)
     return measurement.groups or summaries.groups, measurement
+
+
+def _constant_attributes(summaries: Summaries) -> list[str]:
+    """The other attributes would still make groups of an intersection with one of these."""
+    rows, constant = summaries.included, []
+    for attribute in (summaries.book.attributes[name] for name in summaries.by):
+        if attribute.codes is not None:
+            counts = attribute.sizes(rows)
+            constant += [attribute.name] * int(counts.sum() - counts.max() < FEWEST_PUBLISHED_ROWS)
+        elif attribute.quantity is not None:
+            values = attribute.quantity[rows]
+            constant += [attribute.name] * int(not np.fmin.reduce(values) < np.fmax.reduce(values))
+    return constant

@@ -11,6 +11,8 @@ checks:
     metric: disparate_impact_ratio
     pairs: true
     min: 0.8
+    lenient_intersections: >-
+      Pairs of attributes make dozens of cells, and even at parity one of them is often undecided.
     maps_to:
       - eu-ai-act/art-9-6
       - eu-ai-act/art-9-8
@@ -37,6 +39,7 @@ checks:
     metric: auc
     pairs: true
     min: 0.6
+    when_uncertain: warn  # A group's AUC rests on its few defaults.
     maps_to: [eu-ai-act/annex-iv-3, eu-ai-act/art-13-3-b]
 
   sufficiency:

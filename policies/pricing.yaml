@@ -31,9 +31,10 @@ checks:
       - eu-insurance/iais-para-86
       - gdpr/recital-71
 
-  # Age is a rating factor, so the young and the old seldom share a price at which to compare them.
-  calibration-by-age:
-    metric: calibration_ratio
+  # Age is a rating factor, so some of the young pay prices that no one else does.
+  sufficiency-by-age:
+    metric: sufficiency_ratio
+    extrapolate: true
     pairs: true
     involving: [age, driver_age]
     without: [sex, gender]

@@ -68,7 +68,8 @@ def _record(name: str, clause: Clause, checks: list[CheckResult], attested: bool
 
 def _shows_it(check: CheckResult) -> bool:
     """`when_uncertain: warn` lets a model through without showing it to be within tolerance."""
-    if check.verdict is not Verdict.WARN or check.when_uncertain != "warn":
+    may_warn = check.when_uncertain == "warn" or check.lenient_intersections
+    if check.verdict is not Verdict.WARN or not may_warn:
         return check.verdict in (Verdict.PASS, Verdict.WARN)
     warnings = (finding for finding in check.findings if finding.verdict is Verdict.WARN)
     return all(check.tolerance.tolerance.holds(*finding.interval) for finding in warnings)

@@ -48,6 +48,7 @@ def judge_check(check: BoundCheck, measured: Measured, policy: Policy) -> CheckR
         parity=check.metric.parity,
         where=check.spec.where,
         when_uncertain=rules.when_uncertain,
+        lenient_intersections=check.spec.lenient_intersections,
         one_way=check.spec.one_way,
         report_only=check.spec.report_only,
         comparisons=comparisons,

@@ -146,6 +146,7 @@ class CheckResult(Record):
     parity: float | None
     where: dict[str, list[str]] | None
     when_uncertain: str
+    lenient_intersections: str | None = None
     one_way: str | None
     report_only: str | None = Field(description="Why the check does not gate, if it does not.")
     comparisons: int = Field(description="How many comparisons a `fail` was corrected for.")

@@ -1,7 +1,9 @@
 """Judges one grouping of one check."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import nan
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +55,9 @@ class GroupingJudge:
     def judge(self, rules: Rules) -> Judged:
         if self._obstacle or not self._readings:
             return Judged(self._obstructed(rules), None)
+        is_lenient = self._check.spec.lenient_intersections and len(self._groups.by) > 1
+        if is_lenient and rules.when_uncertain == "block":
+            rules = replace(rules, when_uncertain="warn")
         rulings = [list(map(rules.apply, parts)) for _, parts in sorted(self._readings.items())]
         rulings = _settled(rulings, rules, Verdict.INCONCLUSIVE)
         if self._too_much_unassessed(rulings):
@@ -107,8 +112,10 @@ class GroupingJudge:
 
     def _obstructed(self, rules: Rules) -> list[Finding]:
         reason = self._obstacle or "There is nothing to compare."
+        # Figures that mean nothing are not given, and so cannot meet a waiver either.
+        undefined: dict[str, Any] = dict.fromkeys(("value", "low", "high"), nan)
         undecided = [
-            [Ruling(part, Verdict.INCONCLUSIVE, reason) for part in parts]
+            [Ruling(replace(part, **undefined), Verdict.INCONCLUSIVE, reason) for part in parts]
             for _, parts in sorted(self._readings.items())
         ]
         return [self._finding(parts, rules) for parts in undecided] or [self._inconclusive(reason)]

@@ -58,7 +58,15 @@ class Pairing:
             compared_with_best = [named] if may_hide_harm else []
         pool = self._pool() if compared_with_best else np.zeros(len(self._groups), dtype=bool)
         best, rivals = self._best_treated(pool) if pool.any() else None, np.flatnonzero(pool)
-        return pairs + [(g, rivals[rivals != g]) for g in compared_with_best if g != best]
+        return pairs + [(g, self._rivals_of(g, rivals)) for g in compared_with_best if g != best]
+
+    def _rivals_of(self, group: int, pool: Ints) -> Ints:
+        """Two groups that cannot be compared need not be, since each still meets the largest."""
+        others: Ints = pool[pool != group]
+        is_largest = self._support >= self._support[pool].max(initial=0)
+        if is_largest[group]:
+            return others
+        return others.compress(is_largest[others] | self._comparison.comparable(group, others))
 
     def _can_test(self, group: int, references: Ints) -> bool:
         return bool(self._testable[group] and self._testable[references].any())

@@ -31,5 +31,7 @@ def estimate(reading: Reading, tolerance: Tolerance, confidence: float, predicat
     )
     if not isfinite(reading.value):
         return f"{opening}The value {predicate}."
+    if reading.low == reading.high:
+        return f"{opening}The value, {value}, {predicate}."
     interval = f"{confidence * 100:g}% {'range' if reading.assumes else 'interval'} {low} to {high}"
     return f"{opening}The value, {value} ({interval}), {predicate}."

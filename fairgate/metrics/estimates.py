@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fairgate.arrays import Bools, Floats, Ints
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.summaries.groups import Groups
@@ -79,6 +81,10 @@ class Comparison(Estimates, ABC):
     @abstractmethod
     def interval_at_parity(self, largest: int, z: float) -> Interval:
         """Each group against the largest, as it would be if it were treated just the same."""
+
+    def comparable(self, group: int, references: Ints) -> Bools:
+        """Which references are enough like the group to be worth comparing it with."""
+        return np.ones(len(references), dtype=bool)
 
     def differs(self, group: Ints, reference: Ints, z: float) -> bool:
         """Whether one pair differs from parity by more than chance."""

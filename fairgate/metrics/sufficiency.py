@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fairgate.arrays import Bools, Floats, Ints
+from fairgate.metrics.catalogue.pricing import SufficiencyOptions
 from fairgate.metrics.claims import DECILES, Claims, OfClaims, claims
 from fairgate.metrics.curves import Curve, curves
 from fairgate.metrics.estimates import Comparison, Interval, Measurement
@@ -20,17 +21,18 @@ from fairgate.summaries.summaries import Summaries
 _THINNEST_MATCH = 20
 _LEAST_OVERLAP = 0.8
 _MOST_IMBALANCE = 0.05
+_PLAINLY_Z, _PLAINLY_FEWER = 3, 0.85
 SUFFICIENCY_BANDS = [
     ["lower half of the score", "upper half of the score"],
     [f"decile {at + 1} of the score" for at in range(DECILES)],
 ]
 
 
-def sufficiency_ratio(summaries: Summaries, _: Any) -> Measurement:
+def sufficiency_ratio(summaries: Summaries, options: SufficiencyOptions) -> Measurement:
     book = summaries.shared(claims)
     bands = {name: each for names in SUFFICIENCY_BANDS for name, each in book.bands(names).items()}
     return book.measurement(
-        _Overall(book, summaries.shared(curves)),
+        _Overall(book, summaries.shared(curves), options.extrapolate),
         {name: _Sufficiency(book, strata) for name, strata in bands.items()},
     )
 
@@ -67,7 +69,8 @@ class _Sufficiency(OfClaims, Comparison):
 
     def __init__(self, book: Claims, strata: Bools) -> None:
         super().__init__(book, strata)
-        self._base, exposure = book.cells.base[:, strata], book.cells.exposure[:, strata]
+        self._base = book.cells.base[:, strata]
+        self._exposure = exposure = book.cells.exposure[:, strata]
         self._log_trend = np.nan_to_num(np.log(self._base / exposure))
         self._density = np.nan_to_num(exposure / exposure.sum(axis=1, keepdims=True))
         self._columns: dict[tuple[int, float], Floats] = {}
@@ -112,9 +115,8 @@ class _Sufficiency(OfClaims, Comparison):
             for side, each, total in (("group", group, own), ("reference", reference, other))
         } | {"overlap": overlap[group]}
 
-    def doubt(self, group: int, reference: int) -> str | None:
-        *_, overlap, imbalance = self._against(reference)
-        return unmatched(overlap[group], imbalance[group])
+    def comparable(self, group: int, references: Ints) -> Bools:
+        return overlap_with(self._density[references], self._density[group]) >= _LEAST_OVERLAP
 
     def _column(self, reference: int, z: float) -> Floats:
         """Every group's interval against one reference."""
@@ -140,15 +142,48 @@ class _Sufficiency(OfClaims, Comparison):
 
 
 class _Overall(_Sufficiency):
-    def __init__(self, book: Claims, curves: list[Curve]) -> None:
+    def __init__(self, book: Claims, curves: list[Curve], extrapolate: bool) -> None:
         super().__init__(book, book.every_stratum)
-        self._curves = curves
+        self._curves, self._extrapolate = curves, extrapolate
+
+    def doubt(self, group: int, reference: int) -> str | None:
+        if self._overcharged_beyond(group, reference) or self._overcharged_beyond(reference, group):
+            return (
+                "One side has scores worse than any that the other has, and far fewer "
+                f"{self._book.noun} there than those scores imply. Look for a surcharge."
+            )
+        *_, overlap, imbalance = self._against(reference)
+        return unmatched(1 if self._extrapolate else overlap[group], imbalance[group])
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
         details = super().details(group, reference)
         details["group"]["curve"] = self._curves[group]
         details["reference"]["curve"] = self._curves[reference]
         return details | {"p_value": self._p_value(group, reference)}
+
+    def _overcharged_beyond(self, one: int, other: int) -> bool:
+        """A steep surcharge lifts rows out of the other side's range, where no stratum tests them.
+
+        They are held against its dearest quarter instead. A fixed fee would raise claims over
+        price from there on, and so does not explain a fall.
+        """
+        if not self._book.strata.is_forecast:
+            return False
+        base, density = self._base[[one, other]], self._density
+        worst_first = np.argsort(
+            -np.nan_to_num(self._base.sum(axis=0) / self._exposure.sum(axis=0))
+        )
+        dearest = np.zeros(len(worst_first), dtype=bool)
+        dearest[worst_first] = (
+            base[1, worst_first].cumsum() - base[1, worst_first] < base[1].sum() / 4
+        )
+        alone = np.nan_to_num(1 - _THINNEST_MATCH * density[other] / density[one]).clip(0, 1)
+        shares = np.array([alone * dearest, dearest])
+        totals = self._book.total(self._terms[:, [one, other]], shares)
+        own, theirs = (Total(*side) for side in zip(*totals, strict=True))
+        expected = np.divide(*(base * shares).sum(axis=1))
+        value, _, high = own.over(theirs, _PLAINLY_Z)
+        return bool(high < expected and value < _PLAINLY_FEWER * expected)
 
     def _p_value(self, group: int, reference: int) -> float:
         """A score test of equality: the two totals then have the same mean."""

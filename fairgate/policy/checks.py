@@ -46,6 +46,9 @@ class Check(Limits):
     )
     warn: Limits | None = Field(default=None, description="Warn when the estimate is outside this.")
     when_uncertain: WhenUncertain | None = Field(default=None, description="Replaces the policy's.")
+    lenient_intersections: Text | None = Field(
+        default=None, description="Why an intersection with too few rows warns, and does not block."
+    )
     one_way: Text | None = Field(
         default=None, description="Why harm to the reference is not tested."
     )

@@ -17,8 +17,9 @@ from fairgate.policy.schema import Policy
 from fairgate.policy.tolerance import Tolerance
 
 _STRICTEST_FIRST = get_args(WhenUncertain)
+_EXCUSES = ("lenient_intersections", "one_way", "report_only")
 _MAY_TIGHTEN = {
-    *("min", "max", "within", "warn", "by", "when_uncertain", "one_way", "report_only"),
+    *("min", "max", "within", "warn", "by", "when_uncertain", *_EXCUSES),
     *("maps_to", "owner", "waivable", "inherited", *GROUPING_KEYS),
 }
 
@@ -131,7 +132,7 @@ def _check(
 ) -> Iterator[tuple[str, str]]:
     before, after = old.checks[name], new.checks[name]
     yield from changes(before, after, *(k for k in Check.model_fields if k not in _MAY_TIGHTEN))
-    for key in ("one_way", "report_only"):
+    for key in _EXCUSES:
         if getattr(after, key) and not getattr(before, key):
             yield key, f"`{key}` is added."
     if after.waivable and not before.waivable:

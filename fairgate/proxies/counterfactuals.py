@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from fairgate.arrays import Bools, Floats
+from fairgate.data.book import meets
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.catalogue.proxies import CounterfactualOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.metrics.proportions import wilson
 from fairgate.models.features import spelling
-from fairgate.policy.roles import CutOff
 from fairgate.proxies.donors import donor_rows
 from fairgate.proxies.flips import Flips
 from fairgate.proxies.graph import descendants
@@ -67,15 +67,9 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
         "error_of_the_fit": flips.error_of_the_fit(rows, weights),
     }
     if (decision := summaries.policy.decision) and decision.cut_off:
-        sides = _is_below(scores, decision.cut_off)
+        sides = meets(scores, decision.cut_off)
         facts["decision_flips"] = np.average((sides != sides[0]).any(axis=0), weights=weights)
     return Measurement([_Stable(attribute, is_stable, weights, facts)], groups=groups)
-
-
-def _is_below(scores: Floats, cut_off: CutOff) -> Bools:
-    if cut_off.comparison in ("<", ">="):
-        return scores < cut_off.threshold
-    return scores <= cut_off.threshold
 
 
 class _Stable(Levels):

@@ -77,7 +77,7 @@ def test_too_much_of_the_book_left_unsearched_does_not_pass():
 
 
 def test_a_little_left_unsearched_warns():
-    result = gate(approvals({"a": (1600, 2000), "b": (1600, 2000), "c": (10, 150)}), IMPACT)
+    result = gate(approvals({"a": (1600, 2000), "b": (1600, 2000), "c": (120, 150)}), IMPACT)
     assert result.verdict == "warn"
     assert result.checks[0].findings[1].group == ["(too small to search)"]
     assert "Too small to search: 1 more" in render_html(result)

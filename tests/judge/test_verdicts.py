@@ -129,3 +129,22 @@ def test_where_limits_a_check_to_its_segment():
         gate(book, FOUR_FIFTHS | {"where": {"product": [p]}}).verdict for p in ("Card", "loan")
     ]
     assert verdicts == ["fail", "pass"]
+
+
+@pytest.mark.parametrize("sex", ["male", None])
+@pytest.mark.parametrize("check", [FOUR_FIFTHS, {"metric": "distance_correlation", "max": 0.1}])
+def test_an_intersection_with_an_attribute_that_does_not_vary_is_inconclusive(check, sex):
+    book, protected = scored_book(rows=9000).assign(sex=sex), {"sex": {}, "region": {}}
+    assert gate(book, check | {"by": "region"}, protected=protected, **SCORED).passed
+    result = gate(book, check | {"by": [["sex", "region"]]}, protected=protected, **SCORED)
+    assert (result.verdict, "same sex" in result.checks[0].reason) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize(
+    ("women", "by", "verdict"),
+    [(500, ["sex", "half"], "warn"), (300, ["sex", "half"], "fail"), (500, "sex", "inconclusive")],
+)
+def test_lenient_intersections_warn_only_where_an_intersection_is_undecided(women, by, verdict):
+    book = approvals(UNSURE | {"female": (women, 1000)}).assign(half=lambda b: b.index % 2)
+    check = FOUR_FIFTHS | {"by": [by], "lenient_intersections": "many cells"}
+    assert gate(book, check, protected={"sex": {}, "half": {}}).verdict == verdict

@@ -82,7 +82,7 @@ def test_the_pricing_baseline_clears_a_unisex_price_and_stops_a_surcharge():
 def test_a_check_that_gets_no_attribute_is_set_aside_while_another_gates_groups():
     book = unisex_book(0, 5000)
     result = fairgate.check(PRICING | {"protected": {"origin": {}}}, book)
-    assert list(result.policy.declined) == ["calibration-by-age", "sufficiency-by-sex"]
+    assert list(result.policy.declined) == ["sufficiency-by-age", "sufficiency-by-sex"]
     with pytest.raises(fairgate.PolicyError, match="needs an attribute other than sex"):
         fairgate.check(PRICING | {"protected": {"sex": {}}}, book)
     own = {"sufficiency": {"involving": "religion"}}
@@ -145,3 +145,34 @@ def test_a_baseline_that_a_standard_adopts_is_frozen(tmp_path):
 def test_sound_models_clear_the_baselines():
     assert sum(credit(equal_book(seed)).passed for seed in range(100)) >= 85
     assert sum(fairgate.check(PRICING, unisex_book(seed)).passed for seed in range(100)) >= 90
+
+
+def test_the_pricing_baseline_stops_a_surcharge_on_all_but_the_young():
+    book = unisex_book(0)
+    book.loc[book.age >= 25, "premium"] *= 2
+    checks = {check.id: check.verdict for check in fairgate.check(PRICING, book).checks}
+    assert checks["sufficiency-by-age"] == "fail"
+
+
+@pytest.mark.parametrize("extrapolate", [False, True])
+@pytest.mark.parametrize("reference", ["a", "b"])
+def test_a_surcharge_that_lifts_prices_out_of_the_references_range_blocks(reference, extrapolate):
+    book = unisex_book(1, 100_000)
+    book.loc[(book.origin == "b") & (book.index % 8 == 0), "premium"] *= 8
+    check = {"metric": "sufficiency_ratio", "min": 0.8, "extrapolate": extrapolate}
+    sections = {"checks": {"gate": check}, "protected": {"origin": {"reference": reference}}}
+    whole = {key: value for key, value in (PRICING | sections).items() if key != "extends"}
+    assert fairgate.check(whole, unisex_book(1, 100_000)).passed
+    assert not fairgate.check(whole, book).passed
+
+
+@pytest.mark.slow
+def test_a_sound_model_clears_the_credit_baseline_with_small_minorities():
+    def cleared(seed):
+        shares = [0.82, 0.09, 0.04, 0.03, 0.02]
+        origin = np.random.default_rng([1, seed]).choice(list("abcde"), 10_000, p=shares)
+        protected = {"sex": {}, "age": {"bands": [25, 60]}, "origin": {}}
+        whole = policy(**SCORED | CREDIT, protected=protected)
+        return fairgate.check(whole, equal_book(seed).assign(origin=origin)).passed
+
+    assert sum(map(cleared, range(100))) >= 85

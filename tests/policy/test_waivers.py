@@ -139,3 +139,8 @@ def test_the_waiver_the_owner_and_the_date_are_shown():
         assert words in " ".join(str(result).split())
         assert words in render_html(result)
     assert WAIVER["reason"] in render_html(result)
+
+
+def test_a_waiver_does_not_clear_a_cut_off_that_approves_everybody():
+    book = approvals({"male": (500, 500), "female": (500, 500)})
+    assert waived(book).verdict == "inconclusive"

@@ -12,6 +12,14 @@ from fairgate.metrics.estimated import ranged
 _NEEDS = (Need.SCORE, Need.OUTCOME)
 
 
+class SufficiencyOptions(MetricOptions):
+    extrapolate: bool = Field(
+        default=False,
+        description="Let a group pass on the scores that it shares with the reference, unless the "
+        "rest are plainly overcharged. For a rating factor, such as age.",
+    )
+
+
 class CalibrationOptions(MetricOptions):
     absolute: bool = Field(
         default=False, description="Judge the raw ratio, and not the ratio to the whole book's."
@@ -57,6 +65,7 @@ def fairgate_metrics() -> list[Metric]:
             adverse=Adverse.LOW,
             parity=1,
             bounds=(0, inf),
+            options=SufficiencyOptions,
         ),
         Metric(
             name="calibration_ratio",

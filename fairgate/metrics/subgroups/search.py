@@ -13,6 +13,7 @@ from fairgate.arrays import Array, Bools
 from fairgate.metrics.catalogue.intersections import SubgroupOptions
 from fairgate.metrics.estimates import Interval
 from fairgate.metrics.subgroups.pairs import Measured, Pair
+from fairgate.metrics.subgroups.screening import skipped_breaches
 from fairgate.summaries.hashing import by_frequency, column_content, row_hashes
 from fairgate.summaries.summaries import Summaries
 
@@ -34,6 +35,7 @@ class Search:
         check = summaries.check_of(options)
         self.harm = -1 if check.low_is_adverse else 1
         self._one_way = bool(check.spec.one_way) and check.tolerance.is_one_sided
+        self._tolerance = check.tolerance
         self._names = summaries.by or tuple(summaries.policy.protected)
         if estimated := [n for n in self._names if summaries.policy.protected[n].is_estimated]:
             message = (
@@ -66,10 +68,18 @@ class Search:
         _, pair = max(found, key=lambda each: each[0])
         return pair, self._measure(pair.by, self._segment & ~self._picks)
 
-    def adverse_limit(self, part: int, z: float) -> float:
-        """The furthest that any subgroup's interval reaches on the adverse side, on all rows."""
-        ends = [each.high if self.harm > 0 else each.low for _, each in self._intervals(part, z)]
-        return float(self.harm * np.max(self.harm * np.concatenate(ends)))
+    def reach(self, part: int, z: float) -> tuple[float | None, float | None]:
+        """How far any subgroup's interval goes, on all rows, on each side that has a limit."""
+        _, low, high = map(
+            np.concatenate, zip(*(e for _, e in self._intervals(part, z)), strict=True)
+        )
+        # A pair is also searched the other way round, so its adverse side speaks for both.
+        is_alone = not self._groupings[0].pairs[0].reference
+        both = is_alone and not self._tolerance.is_one_sided
+        return (
+            float(low.min()) if both or self.harm < 0 else None,
+            float(high.max()) if both or self.harm > 0 else None,
+        )
 
     def table(self, part: int) -> dict[str, Any]:
         """The worst subgroups on all the rows, each against the reference that is worst for it."""
@@ -134,6 +144,8 @@ class Search:
             for part in whole.parts:
                 if doubt := part.doubt(*map(int, sides)):
                     yield f"By {by}, {', '.join(pair.group)} cannot be cleared. {doubt}"
+        for breach in skipped_breaches(whole, pairs, searchable, self._tolerance):
+            yield f"By {by}, {breach}. Give {self._options.of} a check of its own to see how far."
 
     def _measure(self, by: tuple[str, ...], rows: Bools) -> Measured:
         assert self._metric.parity is not None

@@ -95,10 +95,9 @@ class _Worst(_Chosen):
         value, low, high = super().interval(group, reference, z)
         if not z:
             return Interval(value, low, high)
-        limit = self._search.adverse_limit(self._part, z)
-        if self._search.harm < 0:
-            return Interval(value, np.minimum(value, limit), high)
-        return Interval(value, low, np.maximum(value, limit))
+        lowest, highest = self._search.reach(self._part, z)
+        low = low if lowest is None else np.minimum(value, lowest)
+        return Interval(value, low, high if highest is None else np.maximum(value, highest))
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
         return super().details(group, reference) | self._search.table(self._part)
