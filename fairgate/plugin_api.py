@@ -7,6 +7,7 @@ through `deferred`, so that `fairgate lint` does not wait for them.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fairgate.alternatives.method import Method
 from fairgate.errors import DataError, FairgateError, ModelError, PolicyError, suggest
 from fairgate.extensions import (
     Adverse,
@@ -29,6 +30,8 @@ from fairgate.policy.schema import Policy
 from fairgate.report.attempts import Attempt, Combined
 
 if TYPE_CHECKING:
+    from fairgate.alternatives.candidate import Candidate
+    from fairgate.alternatives.training import Training
     from fairgate.data.contracts.contract import Contract, RuleResult
     from fairgate.data.dataset import Dataset
     from fairgate.data.request import Request, Table, Wanted
@@ -43,6 +46,8 @@ if TYPE_CHECKING:
     from fairgate.summaries.tally import Count, Decided, Turned, tally
 
 _IMPORTED_LATE = {
+    "alternatives.candidate": ("Candidate",),
+    "alternatives.training": ("Training",),
     "data.contracts.contract": ("Contract", "RuleResult"),
     "data.dataset": ("Dataset",),
     "data.request": ("Request", "Table", "Wanted"),
@@ -63,6 +68,7 @@ __all__ = [
     "Adverse",
     "Attempt",
     "Batch",
+    "Candidate",
     "Combined",
     "Command",
     "Comparison",
@@ -81,6 +87,7 @@ __all__ = [
     "Interval",
     "Levels",
     "Measurement",
+    "Method",
     "Metric",
     "MetricOptions",
     "Model",
@@ -102,6 +109,7 @@ __all__ = [
     "Summaries",
     "Table",
     "Text",
+    "Training",
     "Turned",
     "Verdict",
     "Wanted",

@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logit, xlogy
+from scipy.special import logit
 
 from fairgate.alternatives.penalties import Penalty
 from fairgate.arrays import Floats
 from fairgate.errors import DataError
+from fairgate.metrics.deviance import half_deviance
 from fairgate.models.margins import apply_link
 from fairgate.policy.model import Link
 
@@ -109,16 +110,6 @@ class Tweedie(Loss):
         scale = prediction ** (1 - self.power)
         bend = (self.power - 1) * target + (2 - self.power) * prediction
         return scale * (prediction - target), scale * bend
-
-
-def half_deviance(actual: Floats, expected: Floats, power: float) -> Floats:
-    ratio = actual / expected
-    if power == 1:
-        return np.asarray(xlogy(actual, ratio) - actual + expected)
-    if power == 2:
-        return ratio - 1 - np.log(ratio)
-    excess = (ratio ** (2 - power) / (2 - power) - ratio) / (1 - power) + 1 / (2 - power)
-    return expected ** (2 - power) * excess
 
 
 def lightgbm_objective(

@@ -49,18 +49,19 @@ def _row_deviance(batch: Batch, strata: Strata, power: float) -> tuple[Floats, F
             f"{name}: some scores rule out any claim, and deviance is undefined there. Put a "
             "floor under the score."
         )
+    if power == 2 and (actual == 0).any():
+        raise DataError(
+            f"{name}: gamma deviance needs outcomes above zero, and some are zero. Use "
+            "`family: tweedie`, or name the count of claims as `exposure`."
+        )
+    return 2 * half_deviance(actual, expected, power), batch.weight * batch.exposure * is_observed
+
+
+def half_deviance(actual: Floats, expected: Floats, power: float) -> Floats:
     ratio = actual / expected
     if power == 1:
-        half = xlogy(actual, ratio) - actual + expected
-    elif power == 2:
-        if (actual == 0).any():
-            raise DataError(
-                f"{name}: gamma deviance needs outcomes above zero, and some are zero. Use "
-                "`family: tweedie`, or name the count of claims as `exposure`."
-            )
-        half = ratio - 1 - np.log(ratio)
-    else:
-        half = expected ** (2 - power) * (
-            (ratio ** (2 - power) / (2 - power) - ratio) / (1 - power) + 1 / (2 - power)
-        )
-    return 2 * half, batch.weight * batch.exposure * is_observed
+        return np.asarray(xlogy(actual, ratio) - actual + expected)
+    if power == 2:
+        return ratio - 1 - np.log(ratio)
+    excess = (ratio ** (2 - power) / (2 - power) - ratio) / (1 - power) + 1 / (2 - power)
+    return expected ** (2 - power) * excess
