@@ -12,14 +12,12 @@ from fairgate.metrics.catalogue.proxies import CounterfactualOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.metrics.proportions import wilson
 from fairgate.models.features import spelling
-from fairgate.proxies.donors import donor_rows
+from fairgate.proxies.donors import MOST_VALUES, donor_rows
 from fairgate.proxies.flips import Flips
 from fairgate.proxies.graph import descendants
-from fairgate.proxies.recodings import giveaways, recodings, too_few_rows
+from fairgate.proxies.recodings import Recodings, too_few_rows
 from fairgate.proxies.sampling import draw, undivided
 from fairgate.summaries.summaries import Summaries
-
-MOST_VALUES = 200
 
 
 def counterfactual_stability(summaries: Summaries, options: CounterfactualOptions) -> Measurement:
@@ -32,13 +30,14 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
         raise summaries.mistake(options, message)
     (attribute,) = summaries.by
     columns = list(dict.fromkeys([*scorer.columns, *options.columns()]))
-    flipped = recodings(summaries, attribute, columns)
+    recodings = Recodings(summaries, attribute, columns)
+    flipped = recodings.following()
     reached = set(map(spelling, [*flipped, *descendants(options.causes or {}, flipped)]))
     moved = [name for name in scorer.model_columns if spelling(name) in reached]
-    if kept := giveaways(summaries, attribute, [n for n in scorer.model_columns if n not in moved]):
+    if kept := recodings.giving_away(name for name in scorer.model_columns if name not in moved):
         obstacle = (
-            f"The input {kept[0]!r} gives {attribute} away in every row, and a flip would leave "
-            "it as it is. List it under `causes`."
+            f"The input {kept[0]!r} gives {attribute} away, and a flip would leave it as it is. "
+            "List it under `causes`."
         )
         return Measurement([], obstacle=obstacle, groups=groups)
     donors = donor_rows(summaries, attribute, flipped)
@@ -47,7 +46,7 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
         return Measurement([], obstacle=obstacle, groups=groups)
     if not moved:
         return Measurement([_Untouched(groups.rows.astype(np.float64), attribute)], groups=groups)
-    if len(donors) > MOST_VALUES:
+    if len(donors) > MOST_VALUES and summaries.book.attributes[attribute].quantity is None:
         message = f"{attribute!r} has {len(donors):,} values, and the limit is {MOST_VALUES}."
         raise summaries.mistake(options, f"{message} Recode its column.")
     rows, weights = draw(summaries, columns, summaries.included, options.sample)
@@ -69,10 +68,18 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
     if (decision := summaries.policy.decision) and decision.cut_off:
         sides = meets(scores, decision.cut_off)
         facts["decision_flips"] = np.average((sides != sides[0]).any(axis=0), weights=weights)
-    return Measurement([_Stable(attribute, is_stable, weights, facts)], groups=groups)
+    stable = _Stable(attribute, is_stable, weights, facts)
+    if flips.has_unfitted_value():
+        stable.why_unsure = (
+            f"A value of {attribute} has under {FEWEST_PUBLISHED_ROWS} of the rows that `causes` "
+            "is fitted on, so its effects are unknown."
+        )
+    return Measurement([stable], groups=groups)
 
 
 class _Stable(Levels):
+    why_unsure: str | None = None
+
     def __init__(
         self, attribute: str, is_stable: Bools, weights: Floats, facts: dict[str, Any]
     ) -> None:
@@ -90,6 +97,9 @@ class _Stable(Levels):
             np.hypot(end - share, z * self._facts["error_of_the_fit"]) for end in (low, high)
         )
         return Interval(share, np.maximum(share - below, 0), np.minimum(share + above, 1))
+
+    def doubt(self, group: int) -> str | None:
+        return self.why_unsure
 
     def details(self, group: int) -> dict[str, Any]:
         return self._facts

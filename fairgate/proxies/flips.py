@@ -6,13 +6,16 @@ import numpy as np
 
 from fairgate.arrays import Bools, Floats, Ints
 from fairgate.data.columns import decoded
+from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.catalogue.proxies import CounterfactualOptions
 from fairgate.proxies.sampling import draw
 from fairgate.proxies.twins import FITTED_ROWS, CausalModel
+from fairgate.proxies.variables import quantity
 from fairgate.summaries.summaries import Summaries
 
 _REFITS = 30
 _ROWS_A_REFIT = 1000
+_VALUES_A_REFIT = 20
 _ROUNDING = 1e-6
 """Single-precision arithmetic can give one row two scores that differ by this share."""
 
@@ -30,10 +33,15 @@ class Flips:
         self._dataset, policy = summaries.book.dataset, summaries.policy
         self._options, self._seed = options, policy.statistics.seed
         self._columns, self._flipped, self._donors = columns, flipped, donors
-        rows, self._weights = draw(summaries, options.columns(), summaries.included, FITTED_ROWS)
+        self._attribute = policy.column_of(summaries.by[0])
+        self._is_quantity = quantity(self._dataset, self._attribute) is not None
+        # A segment may hold one value of the attribute, and so show nothing of its effects.
+        book = summaries.book
+        among = book.attributes[summaries.by[0]].kept & (True if book.used is None else book.used)
+        self._fitted, self._weights = draw(summaries, options.columns(), among, FITTED_ROWS)
         self._fit = partial(
             CausalModel,
-            self._dataset.take(rows, columns),
+            self._dataset.take(self._fitted, columns),
             options.causes or {},
             flipped,
             categorical=(policy.model and policy.model.categorical) or (),
@@ -41,16 +49,27 @@ class Flips:
         )
         self._causal = self._fit(weights=self._weights)
 
-    def scores(self, rows: Ints, causal: CausalModel | None = None) -> Floats:
+    def has_unfitted_value(self) -> bool:
+        """Whether the graph has too few rows of a donor's label to know what it causes."""
+        if not self._causal.descendants or self._is_quantity:
+            return False
+        labels = self._dataset.labels(self._attribute)
+        fitted = np.bincount(labels.codes[self._fitted], minlength=len(labels.names))
+        return bool(fitted[labels.codes[self._donors]].min() < FEWEST_PUBLISHED_ROWS)
+
+    def scores(self, rows: Ints) -> Floats:
         """The rows' own scores, and under them their scores with each donor's attribute."""
-        dataset, causal, scorer = self._dataset, causal or self._causal, self._dataset.scorer
+        return self._scores(rows, self._causal, self._donors)
+
+    def _scores(self, rows: Ints, causal: CausalModel, donors: Ints) -> Floats:
+        dataset, scorer = self._dataset, self._dataset.scorer
         assert scorer
-        sample, copies = dataset.take(rows, self._columns), len(self._donors) + 1
+        sample, copies = dataset.take(rows, self._columns), len(donors) + 1
         luck, scores = causal.draw_luck(sample), []
         for batch in scorer.batches(len(rows), copies):
             own = np.arange(len(rows))[batch]
             repeated = np.tile(own, copies)
-            givers = np.append(rows[own], np.repeat(self._donors, len(own)))
+            givers = np.append(rows[own], np.repeat(donors, len(own)))
             given = dataset.take(givers, self._flipped).table.columns
             values = {name: decoded(column) for name, column in given.items()}
             twins = causal.twin(sample.take(repeated), values, luck[repeated])
@@ -73,6 +92,11 @@ class Flips:
         random, size = np.random.default_rng(self._seed), len(self._weights)
         halves = (random.permutation(size) < size / 2 for _ in range(_REFITS))
         fits = [self._causal, *(self._fit(weights=self._weights * half) for half in halves)]
-        shares = np.average([self.is_stable(self.scores(rows, f)) for f in fits], 1, weights)
+        donors = self._donors
+        if self._is_quantity:
+            # Neighbouring values share their errors, so a spread of them will do.
+            donors = donors[np.unique(np.linspace(0, len(donors) - 1, _VALUES_A_REFIT).astype(int))]
+        stable = [self.is_stable(self._scores(rows, fit, donors)) for fit in fits]
+        shares = np.average(stable, 1, weights)
         # The divisor gives the variance of Student's t, since the refits are few.
         return float(np.sqrt(np.sum((shares[1:] - shares[0]) ** 2) / (_REFITS - 2)))

@@ -9,7 +9,7 @@ from fairgate.arrays import Floats
 from fairgate.metrics.catalogue.proxies import ForbiddenOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.models.features import spelling
-from fairgate.proxies.recodings import giveaways, inputs_of, recodings, too_few_rows
+from fairgate.proxies.recodings import Recodings, inputs_of, too_few_rows
 from fairgate.proxies.variables import as_numbers
 from fairgate.summaries.summaries import Summaries
 
@@ -28,8 +28,9 @@ def forbidden_inputs(summaries: Summaries, options: ForbiddenOptions) -> Measure
     forbidden = {name: "is listed" for name in inputs if spelling(name) in listed}
     permitted: dict[str, str] = {}
     for attribute, spec in summaries.policy.protected.items():
-        found = dict.fromkeys(giveaways(summaries, attribute, inputs), f"gives {attribute} away")
-        for name in recodings(summaries, attribute, inputs):
+        recodings = Recodings(summaries, attribute, inputs)
+        found = dict.fromkeys(recodings.giving_away(inputs), f"gives {attribute} away")
+        for name in recodings.following():
             is_itself = spelling(name) == spelling(attribute)
             found[name] = "is protected" if is_itself else f"follows from {attribute}"
         if spec.permitted_input:

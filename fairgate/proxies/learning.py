@@ -8,11 +8,12 @@ import numpy as np
 from fairgate.arrays import Floats, Ints
 from fairgate.data.attributes import even_edges
 from fairgate.data.dataset import Dataset
-from fairgate.proxies.variables import in_order_of_appearance, quantity
+from fairgate.proxies.variables import in_order_of_appearance, quantity, written_dates
 
 FOLDS = 12
 _BOOSTED_FOLDS = 3
 _BINS = (8, 64)
+_ROWS_A_FINE_BIN = 25
 _MOST_NATIVE_LABELS = 32
 _BOOSTING = {
     "objective": "l2",
@@ -70,32 +71,38 @@ class Predictor:
     """One input, with each way of dividing its rows that might tell of an attribute."""
 
     def __init__(self, sample: Dataset, column: str) -> None:
-        self.numbers = quantity(sample, column)
+        dates = written_dates(sample, column)
+        self.numbers = quantity(sample, column) if dates is None else dates
         self.labels: Ints | None = None
-        self._divisions: list[Ints] = []
+        self._finer: list[Ints] = []
         if self.numbers is None:
             self.labels = in_order_of_appearance(sample.labels(column).codes)[0]
-        else:
-            known = self.numbers[~np.isnan(self.numbers)]
-            for bins in _BINS:
-                # Blanks sort last, into a bin of their own.
-                edges = np.append(even_edges(known, bins), np.inf)
-                self._divisions.append(np.searchsorted(edges, self.numbers, side="right"))
-            # Whole numbers that repeat may be codes, such as postcodes, whose order says nothing.
-            if np.all(known == np.trunc(known)):
-                distinct, codes = np.unique(self.numbers, return_inverse=True)
-                self.labels = codes if len(distinct) < 0.8 * sample.size else None
-        if self.labels is not None:
-            self._divisions.append(self.labels)
+            self._divisions = [self.labels]
+            return
+        distinct, codes = np.unique(self.numbers, return_inverse=True)
+        known = self.numbers[~np.isnan(self.numbers)]
+
+        def binned(bins: int) -> Ints:
+            # Blanks sort last, into a bin of their own.
+            edges = np.append(even_edges(known, bins), np.inf)
+            return np.searchsorted(edges, distinct, side="right")[codes]
+
+        self._divisions = list(map(binned, _BINS))
+        # A small group may fill a narrow range, which is lost in a wide bin.
+        if max(_BINS) < (bins := len(known) // _ROWS_A_FINE_BIN) < len(distinct):
+            self._finer.append(binned(bins))
+        # Numbers that repeat may stand for places, as a postcode or an area's latitude does.
+        if len(distinct) < 0.8 * sample.size:
+            self.labels = codes
+            self._finer.append(codes)
 
     def fit(self, target: Target) -> Fit:
         """The division that does best, with the most that any leaves to learn."""
         fits = [_fit_means(codes, target) for codes in self._divisions]
-        if self.numbers is not None and self.labels is not None:
-            # Unless they clearly tell more as codes, they are amounts, with nothing more to learn.
-            *binned, coded = fits
-            if coded.r_squared - coded.error <= max(fit.r_squared for fit in binned):
-                fits = binned
+        # Unless a finer one clearly tells more, the input is an amount with nothing more to learn.
+        coarse = max(fit.r_squared for fit in fits)
+        finer = (_fit_means(codes, target) for codes in self._finer)
+        fits += [fit for fit in finer if fit.r_squared - fit.error > coarse]
         best = max(fits, key=lambda fit: fit.r_squared)
         reach = max(fit.r_squared + fit.shortfall for fit in fits)
         error = max(fit.reach_error for fit in fits)

@@ -1,24 +1,26 @@
 """Finds the columns that are a protected attribute under another name or coding."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import inf
 
 import numpy as np
 
-from fairgate.arrays import Floats
-from fairgate.data.dataset import Dataset
+from fairgate.arrays import Bools, Ints
 from fairgate.judge.readings import FEWEST_ASSESSED_ROWS
-from fairgate.labels import FEWEST_PUBLISHED_ROWS
+from fairgate.labels import NOT_STATED
 from fairgate.metrics.catalogue.proxies import InputOptions
 from fairgate.models.features import spelling
+from fairgate.proxies.dependence import Coded, follows
+from fairgate.proxies.sampling import content_hashes, lowest
 from fairgate.proxies.variables import as_numbers
 from fairgate.summaries.summaries import Summaries
 
-_FIRST_LOOK = 2000
-"""Most columns are ruled out by this many rows."""
+_MOST_ROWS = 100_000
 _MOST_VALUES_TO_TABULATE = 150
 """With more, as for a date of birth, one person's rows would make any column seem to follow."""
-_FEWEST_VALUES_A_BAND = 5
+_MOST_LABELS_TO_SET_ASIDE = 8
+_LEAST_SHARE_KEPT = 0.25
+"""A few people in two small groups differ in most things."""
 
 
 def inputs_of(summaries: Summaries, options: InputOptions) -> list[str]:
@@ -34,85 +36,86 @@ def inputs_of(summaries: Summaries, options: InputOptions) -> list[str]:
     return list(names)
 
 
-def recodings(summaries: Summaries, attribute: str, columns: Iterable[str]) -> list[str]:
-    """Those of `columns` that are the attribute's own, or that follow from it in every row."""
-    dataset, own = summaries.book.dataset, _columns_of(summaries, attribute)
-    names = set(map(spelling, own))
-    protected = summaries.book.attributes[attribute]
-    most = inf if protected.quantity is None else _MOST_VALUES_TO_TABULATE
-    if protected.probabilities is not None:
-        # Whatever is known by area follows from the area's shares, and is still no recoding.
-        most = 0
-    return [
-        column
-        for column in dict.fromkeys(columns)
-        if spelling(column) in names
-        or any(_follows(dataset, column, source, most_unordered=most) for source in own)
-    ]
-
-
 def too_few_rows(rows: float) -> str | None:
     """Why finding no recoding shows nothing, if it does not."""
     return "Too few rows to tell a recoding." if rows < FEWEST_ASSESSED_ROWS else None
 
 
-def giveaways(summaries: Summaries, attribute: str, columns: Iterable[str]) -> list[str]:
-    """Those from which the attribute follows in every row, as sex from a title."""
-    dataset, own = summaries.book.dataset, _columns_of(summaries, attribute)
-    if summaries.policy.protected[attribute].is_estimated:
-        return []
-    return [
-        column
-        for column in columns
-        if _follows(dataset, own[0], column, most_unordered=_MOST_VALUES_TO_TABULATE)
-    ]
+class Recodings:
+    """How some columns stand to one attribute, in all but a few rows."""
+
+    def __init__(self, summaries: Summaries, name: str, columns: Iterable[str]) -> None:
+        spec, attribute = summaries.policy.protected[name], summaries.book.attributes[name]
+        own = list((spec.probabilities or {}).values()) or [summaries.policy.column_of(name)]
+        columns, self._names = list(dict.fromkeys(columns)), set(map(spelling, own))
+        rows = _sample(summaries, own, columns)
+        sample = summaries.book.dataset.take(rows, [*own, *columns])
+        self._columns = {column: Coded.of(as_numbers(sample, column)) for column in columns}
+        self._own = [Coded.of(as_numbers(sample, column)) for column in own]
+        self._is_estimated, self._subsets = spec.is_estimated, [np.ones(len(rows), bool)]
+        self._most = inf if attribute.quantity is None else _MOST_VALUES_TO_TABULATE
+        self._forms = self._own[:1]
+        if attribute.probabilities is not None:
+            # Whatever is known by area follows from the area's shares, and is still no recoding.
+            self._most = 0
+        elif attribute.codes is not None:
+            codes = attribute.codes[rows]
+            is_stated = (codes >= 0) & (np.array(attribute.groups) != NOT_STATED)[codes]
+            if spec.groups or spec.bands:
+                self._forms.append(Coded.of(np.where(is_stated, codes, np.nan)))
+            if attribute.quantity is None:
+                least = _LEAST_SHARE_KEPT * is_stated.sum()
+                subsets = _without_some_labels(codes, is_stated)
+                self._subsets += [each for each in subsets if each.sum() >= least]
+
+    def following(self) -> list[str]:
+        """The attribute's own columns, and those that follow from it, as a dummy or a band does."""
+        return [
+            name
+            for name, column in self._columns.items()
+            if spelling(name) in self._names or self._follows(column)
+        ]
+
+    def giving_away(self, among: Iterable[str]) -> list[str]:
+        """Those from which it follows, as sex from a title, or that are blank or 0 by group."""
+        if self._is_estimated:
+            return []
+        return [name for name in among if self._gives_away(self._columns[name])]
+
+    def _follows(self, column: Coded) -> bool:
+        return any(
+            follows(column, own, rows, self._most) for own in self._own for rows in self._subsets
+        )
+
+    def _gives_away(self, column: Coded) -> bool:
+        usual = column.ranks == np.bincount(column.ranks).argmax()
+        marks = (Coded(each.astype(np.int64), self._subsets[0]) for each in (column.known, usual))
+        return any(map(self._follows, marks)) or any(
+            follows(form, column, rows & form.known, _MOST_VALUES_TO_TABULATE)
+            for form in self._forms
+            for rows in self._subsets
+        )
 
 
-def _columns_of(summaries: Summaries, attribute: str) -> list[str]:
-    probabilities = summaries.policy.protected[attribute].probabilities or {}
-    return list(probabilities.values()) or [summaries.policy.column_of(attribute)]
+def _sample(summaries: Summaries, own: list[str], columns: list[str]) -> Ints:
+    """Of a large book, as many rows for each of the attribute's values, so that none is lost."""
+    dataset = summaries.book.dataset
+    everyone = np.arange(dataset.size)
+    if dataset.size <= _MOST_ROWS:
+        return everyone
+    hashes = content_hashes(dataset, [*own, *columns], summaries.policy.statistics.seed)
+    ranks = Coded.of(as_numbers(dataset, own[0])).ranks
+    if (count := int(ranks.max()) + 1) > _MOST_VALUES_TO_TABULATE:
+        return lowest(hashes, everyone, _MOST_ROWS)
+    strata = (np.flatnonzero(ranks == rank) for rank in range(count))
+    return np.concatenate([lowest(hashes, rows, _MOST_ROWS // count) for rows in strata])
 
 
-def _follows(dataset: Dataset, column: str, source: str, *, most_unordered: float) -> bool:
-    """Whether `column` is a function of `source`, in the rows where that is not blank.
-
-    If `source` has over `most_unordered` values, the function must keep or band their order.
-    """
-    first = dataset.take(np.arange(min(dataset.size, _FIRST_LOOK)), [column, source])
-    given, values = as_numbers(first, source), as_numbers(first, column)
-    rows = ~np.isnan(given) & ~np.isnan(values)
-    if _tabulate(given[rows], values[rows], most_unordered) is None:
-        return False
-    given, values = as_numbers(dataset, source), as_numbers(dataset, column)
-    # A blank in the column may be one of its values, or a gap in it.
-    for rows in (~np.isnan(given), ~np.isnan(given) & ~np.isnan(values)):
-        table = _tabulate(given[rows], values[rows], most_unordered)
-        if table is not None:
-            return _is_no_accident(table, values[rows], most_unordered)
-    return False
-
-
-def _tabulate(given: Floats, values: Floats, most_unordered: float) -> Floats | None:
-    """The value for each that is given, in order, if there is only ever one."""
-    distinct, codes = np.unique(given, return_inverse=True)
-    table = np.empty(len(distinct))
-    table[codes] = values
-    if not np.array_equal(table[codes], values, equal_nan=True):
-        return None
-    if len(table) <= most_unordered:
-        return table
-    # Each value must form one run, as it does in bands and under any rescaling.
-    changes = np.count_nonzero(np.diff(np.unique(table, return_inverse=True)[1]))
-    return table if changes <= len(np.unique(table)) else None
-
-
-def _is_no_accident(table: Floats, values: Floats, most_unordered: float) -> bool:
-    """A column that hardly varies, or a source that never repeats, fits a table by luck."""
-    shares = np.unique(values, return_counts=True)[1] / max(len(values), 1)
-    variety = 1 - shares @ shares if len(values) else 0
-    if len(table) <= most_unordered:
-        return bool((len(values) - len(table)) * variety >= FEWEST_PUBLISHED_ROWS)
-    steps = np.diff(table[np.isfinite(table)])
-    is_monotone = steps.any() and ((steps >= 0).all() or (steps <= 0).all())
-    is_bands = np.median(np.unique(table, return_counts=True)[1]) >= _FEWEST_VALUES_A_BAND
-    return bool(len(values) * variety >= FEWEST_PUBLISHED_ROWS and (is_monotone or is_bands))
+def _without_some_labels(codes: Ints, is_stated: Bools) -> Iterator[Bools]:
+    """A label such as "unknown" mixes the others, and would hide a recoding of them."""
+    labels, counts = np.unique(codes[is_stated], return_counts=True)
+    labels = labels[np.argsort(-counts, kind="stable")]
+    if len(labels) > 2:
+        yield from (is_stated & (codes != each) for each in labels[:_MOST_LABELS_TO_SET_ASIDE])
+    if len(labels) > 3:
+        yield np.isin(codes, labels[:2])

@@ -55,6 +55,8 @@ class Regression:
                 if criterion < best:
                     best, self._slopes = criterion, slopes
                     self._terms.append(term)
+        self.explains = bool(best < rows * np.log(total + floor).mean() + np.log(rows))
+        """Whether the causes tell more of the targets than chance would."""
 
     def departure(self, table: Dataset) -> Floats:
         """Each row's expected targets, less their means in the sample."""

@@ -12,13 +12,17 @@ from fairgate.judge.readings import FEWEST_ASSESSED_ROWS
 from fairgate.metrics.catalogue.proxies import ProxyOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.proxies.learning import FOLDS, Fit, Predictor, Target, fit_together
-from fairgate.proxies.recodings import inputs_of, recodings
+from fairgate.proxies.recodings import Recodings, inputs_of
 from fairgate.proxies.sampling import draw, undivided
-from fairgate.proxies.targets import Membership, group_count, memberships, stated
+from fairgate.proxies.targets import Membership, group_count, groups_present, memberships, stated
 from fairgate.summaries.summaries import Summaries
 
 MOST_GROUPS = 50
 _CERTAIN = 1e-4
+_OF_AN_ESTIMATE = "the inputs tell of the group and of its estimate only through one of them"
+_OF_SMALL_GROUPS = (
+    f"the inputs give away no group with under {FEWEST_ASSESSED_ROWS} rows in the sample"
+)
 
 
 def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
@@ -28,10 +32,8 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
             f"{' by '.join(summaries.by)} makes {count:,} groups, and proxy_strength takes "
             f"{MOST_GROUPS}. Merge labels with `groups`.",
         )
-    inputs, permitted = inputs_of(summaries, options), []
-    for name in summaries.by:
-        if summaries.policy.protected[name].permitted_input:
-            permitted += recodings(summaries, name, inputs)
+    inputs = inputs_of(summaries, options)
+    permitted = _permitted(summaries, inputs)
     inputs = [name for name in inputs if name not in permitted]
     groups = undivided(summaries)
     rows, weights = draw(summaries, inputs, stated(summaries), options.sample)
@@ -43,7 +45,8 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
         return Measurement([], obstacle=obstacle, groups=groups)
     left = [each.values for each in everyone if not _has_enough_rows(each)]
     small = [float(np.average(values, weights=weights)) for values in left if values.any()]
-    if len(assessed) == 2 and not small:
+    missed = max(len(small), groups_present(summaries) - len(assessed))
+    if len(assessed) == 2 and not missed:
         # To know one of two groups is to know the other.
         assessed = [min(assessed, key=lambda each: (each.clarity, each.values.sum()))]
     sample, folds = summaries.book.dataset.take(rows, inputs), np.arange(len(rows)) % FOLDS
@@ -58,14 +61,25 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
             least_learnt = max(fits.values(), key=lambda fit: fit.shortfall)
             fits[None] = replace(joint, shortfall=joint.shortfall + least_learnt.shortfall)
         clues += [_Clue.of(name, membership, target, fit) for name, fit in fits.items()]
-    facts = {"sample": len(rows), "permitted_inputs": permitted, "groups_too_small": len(small)}
+    facts = {"sample": len(rows), "permitted_inputs": permitted, "groups_too_small": missed}
     is_partial = sum(small) > summaries.policy.statistics.max_unassessed
-    strongest = _Strongest(clues, len(rows), facts, is_partial)
-    if summaries.is_estimated:
-        strongest.assumes = (
-            "the inputs tell of the group and of its estimate only through one of them"
-        )
+    strongest = _Strongest(clues, len(rows), facts, is_partial, summaries.is_estimated)
+    assumed = [_OF_AN_ESTIMATE] * summaries.is_estimated + [_OF_SMALL_GROUPS] * bool(missed)
+    strongest.assumes = ", and ".join(assumed) or None
     return Measurement([strongest], groups=groups)
+
+
+def _permitted(summaries: Summaries, inputs: list[str]) -> list[str]:
+    """The inputs that are a permitted attribute, in whatever form."""
+    names = [name for name in summaries.by if summaries.policy.protected[name].permitted_input]
+    found = []
+    for name in names:
+        recodings = Recodings(summaries, name, inputs)
+        found += recodings.following()
+        # What is finer than the attribute could also tell of another that is not permitted.
+        if len(names) == len(summaries.by):
+            found += recodings.giving_away(inputs)
+    return [name for name in inputs if name in found]
 
 
 def _has_enough_rows(membership: Membership) -> bool:
@@ -101,8 +115,14 @@ class _Clue:
 
 class _Strongest(Levels):
     def __init__(
-        self, clues: list[_Clue], rows: int, facts: dict[str, Any], is_partial: bool
+        self,
+        clues: list[_Clue],
+        rows: int,
+        facts: dict[str, Any],
+        is_partial: bool,
+        is_estimated: bool,
     ) -> None:
+        self._is_estimated = is_estimated
         self._clues = sorted(clues, key=lambda clue: -clue.r_squared)
         self.rows, self._facts, self._is_partial = np.array([float(rows)]), facts, is_partial
 
@@ -131,7 +151,7 @@ class _Strongest(Levels):
         first, alone = self._clues[0], next(each for each in self._clues if each.input)
         whom = group_name(first.details["group"]) if first.details["group"] else None
         what = f"{first.details['r_squared']:.0%} of " + (f"who is {whom}" if whom else "it")
-        what += ", as estimated" if self.assumes else ""
+        what += ", as estimated" if self._is_estimated else ""
         if first is alone:
             return f"the input {first.input!r} gives away {what}"
         return (

@@ -52,6 +52,17 @@ def group_count(summaries: Summaries) -> int:
     return prod(len(set(each.groups) - {NOT_STATED}) for each in attributes)
 
 
+def groups_present(summaries: Summaries) -> int:
+    """How many have a row in the book, though a sample may miss them."""
+    rows = stated(summaries)
+    cells = np.zeros(np.count_nonzero(rows), np.int64)
+    for attribute in map(summaries.book.attributes.__getitem__, summaries.by):
+        attribute = attribute.with_bands() if len(summaries.by) > 1 else attribute
+        if attribute.codes is not None:
+            cells = cells * len(attribute.groups) + attribute.codes[rows]
+    return int(np.count_nonzero(np.bincount(cells)))
+
+
 def memberships(summaries: Summaries, rows: Ints, weights: Floats) -> list[Membership]:
     attributes = [summaries.book.attributes[name] for name in summaries.by]
     if len(attributes) == 1 and attributes[0].codes is None:

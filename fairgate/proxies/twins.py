@@ -2,7 +2,8 @@
 
 Each column downstream of the attribute is regressed on its causes. A number keeps its row's
 residual. A label is kept as often as the new chances allow, and otherwise moves to one that
-became likelier, which for two labels is the same as keeping a hidden residual.
+became likelier, which for two labels is the same as keeping a hidden residual. Whether a number
+is blank is such a label too, if its causes bear on that.
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,6 +25,7 @@ from fairgate.proxies.variables import in_order_of_appearance, quantity
 
 FITTED_ROWS = 50_000
 MOST_LABELS = 200
+_LEAST_CHANCE = 1e-9
 
 
 class CausalModel:
@@ -112,6 +114,12 @@ class _Shift:
         self._is_whole = bool(np.all(values[known] == np.trunc(values[known])))
         # A model may take the logarithm of an amount that is never negative.
         self._least = least if (least := values[known].min()) >= 0 else -np.inf
+        self._blanks: Regression | None = None
+        if not known.all():
+            blanks = Regression(sample, causes, categorical, 1.0 * ~known[:, None], weights)
+            self._blanks = blanks if blanks.explains else None
+            self._blank_share = np.average(~known, weights=weights)
+            self._residuals = np.sort((values - self._regression.departure(sample)[:, 0])[known])
 
     def move(self, table: Dataset, twin: Dataset, luck: Floats) -> pa.ChunkedArray:
         values = read_numbers(table, self._column)
@@ -120,9 +128,26 @@ class _Shift:
             # Rounding to the nearest would hide a shift of under a half.
             shift = np.floor(shift + luck)
         moved = np.maximum(values + shift, np.minimum(values, self._least))
+        if self._blanks:
+            moved = self._fill_and_blank(moved, self._blanks, table, twin, luck)
         column = pa.chunked_array([pa.array(moved, mask=np.isnan(moved))])
         is_integer = pa.types.is_integer(table.arrow(self._column).type)
         return column.cast(pa.int64()) if is_integer and self._is_whole else column
+
+    def _fill_and_blank(
+        self, values: Floats, blanks: Regression, table: Dataset, twin: Dataset, luck: Floats
+    ) -> Floats:
+        """A blank that is filled takes its expected value and some other row's residual."""
+        is_blank = np.isnan(values)
+        chances = self._blank_share + np.array([blanks.departure(t)[:, 0] for t in (table, twin)])
+        before, after = np.clip(np.where(is_blank, chances, 1 - chances), _LEAST_CHANCE, 1)
+        leaving = 1 - after / before
+        movers = np.flatnonzero(luck < leaving)
+        places = (luck[movers] / leaving[movers] * len(self._residuals)).astype(int)
+        filled = self._regression.departure(twin)[movers, 0] + self._residuals[places]
+        filled = np.maximum(filled.round() if self._is_whole else filled, self._least)
+        values[movers] = np.where(is_blank[movers], filled, np.nan)
+        return values
 
 
 class _Switch:
@@ -160,6 +185,6 @@ class _Switch:
         return pa.chunked_array([*column.chunks, *self._values.cast(column.type).chunks]).take(rows)
 
     def _chances(self, table: Dataset) -> Floats:
-        chances = np.maximum(self._shares + self._regression.departure(table), 1e-9)
+        chances = np.maximum(self._shares + self._regression.departure(table), _LEAST_CHANCE)
         scaled: Floats = chances / chances.sum(axis=1, keepdims=True)
         return scaled

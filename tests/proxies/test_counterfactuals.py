@@ -126,3 +126,48 @@ def test_a_recoding_with_gaps_is_flipped_to_a_value_and_not_to_a_gap():
 def test_a_book_of_one_sex_shows_nothing():
     frame = causal_book().assign(sex="male", flag=0)
     assert run(frame, FLIP, lambda rows: rows.flag - 0.5, ["flag"]).verdict == "inconclusive"
+
+
+def test_a_segment_of_one_sex_is_moved_as_the_whole_book_shows():
+    frame = causal_book()
+    frame["product"] = np.where((frame.sex == "female") & (frame.tenure > 0), "own", "usual")
+    check = GRAPH | {"where": {"product": ["own"]}}
+    found = finding(run(frame, check, lambda rows: rows.income, ["income"]))
+    assert (found.value, found.details["mean_move"]) == (0, pytest.approx(1, abs=0.1))
+
+
+def test_a_value_with_too_few_fitted_rows_does_not_pass(monkeypatch):
+    frame, check = causal_book(), GRAPH | {"epsilon": 100}
+    frame.loc[:11, "sex"] = "x"
+    assert run(frame, check, lambda rows: rows.income, ["income"]).verdict == "pass"
+    monkeypatch.setattr("fairgate.proxies.flips.FITTED_ROWS", 1000)
+    assert run(frame, check, lambda rows: rows.income, ["income"]).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("step", [1, 0.01])
+@pytest.mark.parametrize("age", [64, 65, 66])
+def test_a_surcharge_at_one_age_moves_every_row(age, step):
+    frame = causal_book().assign(age=np.arange(4000) * 7 * step % 61 + 18)
+    protected = {"age": {"bands": [25, 60]}}
+    result = run(
+        frame, FLIP, lambda rows: 0.5 - (rows.age // 1 == age), ["age"], protected=protected
+    )
+    assert finding(result).value == 0
+
+
+def test_a_recoding_that_is_sometimes_wrong_is_flipped_to_its_usual_value():
+    frame = causal_book()
+    frame["flag"] = np.where(frame.index < 20, 0, frame.sex == "female")
+    frame.loc[3800:, "sex"] = "unknown"
+    assert finding(run(frame, FLIP, lambda rows: rows.flag - 0.5, ["flag"])).value == 0
+
+
+def test_an_amount_that_is_blank_for_men_does_not_pass():
+    frame = causal_book()
+    frame["pay"] = frame.tenure.where(frame.sex == "female")
+
+    def model(rows):
+        return rows.pay.isna() - 0.5
+
+    assert run(frame, FLIP, model, ["pay"]).verdict == "inconclusive"
+    assert finding(run(frame, GRAPH | {"causes": {"pay": "sex"}}, model, ["pay"])).value < 0.001

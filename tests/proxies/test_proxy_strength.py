@@ -125,3 +125,36 @@ def test_a_guessed_label_does_not_hide_a_strong_proxy(guess):
 def test_no_inputs_is_an_error():
     with pytest.raises(PolicyError, match="there is no model"):
         gate(noisy_book(), {"metric": "proxy_strength", "max": 0.1})
+
+
+def test_an_areas_decimal_figure_is_a_proxy_only_if_the_area_is():
+    frame = noisy_book()
+    codes = frame.postcode.str[1:].astype(int)
+    frame["latitude"] = np.random.default_rng(1).uniform(50, 55, 2000)[codes]
+    assert screen(frame, ["latitude"]).verdict == "pass"
+    assert screen(planted(frame, np.where(codes % 2, 0.85, 0.15)), ["latitude"]).verdict == "fail"
+
+
+@pytest.mark.parametrize("start", [0, 20_010, 49_900])
+def test_a_narrow_range_that_holds_a_small_group_is_found(start):
+    frame = noisy_book(rows=50_000)
+    frame = planted(frame, frame.a.rank().between(start + 1, start + 100))
+    found = screen(frame, ["a"])
+    assert found.verdict == "fail"
+    assert found.value > 0.7
+
+
+@pytest.mark.parametrize(("rows", "sample"), [(25, 50_000), (1, 1000)])
+def test_a_group_too_small_to_screen_warns_even_if_the_sample_misses_it(rows, sample):
+    frame = noisy_book(rows=20_000)
+    frame.loc[: rows - 1, "sex"] = "x"
+    found = screen(frame, ["a"], sample=sample)
+    assert (found.verdict, found.details["groups_too_small"]) == ("warn", 1)
+
+
+def test_a_finer_form_of_a_permitted_attribute_is_permitted_too():
+    frame = noisy_book()
+    frame["months"] = (540 + 100 * frame.a).round()
+    protected = {"age": {"bands": [40, 50], "permitted_input": "actuarial factor"}}
+    found = screen(frame.assign(age=frame.months // 12), ["months", "b"], protected)
+    assert (found.verdict, found.details["permitted_inputs"]) == ("pass", ["months"])

@@ -58,3 +58,12 @@ def test_a_descendant_with_too_many_labels_is_refused():
     frame = causal_book().assign(postcode=[f"P{row % 300}" for row in range(4000)])
     with pytest.raises(DataError, match="'postcode' has 300 labels"):
         as_women(frame, {"postcode": ["sex"]})
+
+
+def test_blanks_that_sex_bears_on_take_the_other_groups_share_and_values():
+    frame = causal_book(rows=40_000)
+    male = frame.sex == "male"
+    frame.loc[frame.tenure > np.where(male, -1, 1), "income"] = np.nan
+    moved, women = as_women(frame, {"income": ["sex"]}).income[male], frame.income[~male]
+    for figure in (lambda values: values.isna().mean(), np.nanmean, np.nanstd):
+        assert figure(moved) == pytest.approx(figure(women), abs=0.02)
