@@ -10,6 +10,7 @@ from fairgate.data.contracts.checks import LoadedContract, check_contract, load_
 from fairgate.data.gathering import read_data, read_whole
 from fairgate.data.reading import Source
 from fairgate.errors import PolicyError
+from fairgate.evidence.files import digest_on_disk
 from fairgate.evidence.record import DataRecord, ModelRecord
 from fairgate.judge.findings import CheckResult
 from fairgate.models.loading import LoadedModel, load_model, score_rows
@@ -37,6 +38,7 @@ def prepare_inputs(
 ) -> Inputs:
     policy, (data, model) = loaded.policy, _sources(loaded, data, model)
     contracts = list(load_contracts(loaded, registry))
+    metric_files = _metric_files(loaded)
     scorer, scores = None, None
     if model is not None:
         step("loading the model")
@@ -57,7 +59,7 @@ def prepare_inputs(
         whole = read_whole(loaded, data, source, codes, registry)
         checks = [check_contract(each, whole, dataset, registry) for each in contracts]
     model_record = _model_record(scorer, scores) if scorer and scores else None
-    return Inputs(book, _data_record(source, book, contracts), model_record, checks)
+    return Inputs(book, _data_record(source, book, contracts, metric_files), model_record, checks)
 
 
 def _sources(loaded: LoadedPolicy, data: object, model: object) -> tuple[object, object]:
@@ -91,7 +93,21 @@ def _sources(loaded: LoadedPolicy, data: object, model: object) -> tuple[object,
     return data, model
 
 
-def _data_record(source: Source, book: Book, contracts: list[LoadedContract]) -> DataRecord:
+def _metric_files(loaded: LoadedPolicy) -> dict[str, object]:
+    """Records of the files that metrics open for themselves."""
+    return {
+        each.role: {
+            "file": Path(each.path).name,
+            "sha256": digest_on_disk(loaded.folder / each.path, each.title),
+        }
+        for each in loaded.inputs
+        if each.is_read_by_metric
+    }
+
+
+def _data_record(
+    source: Source, book: Book, contracts: list[LoadedContract], metric_files: dict[str, object]
+) -> DataRecord:
     rows = source.dataset.size
     further: dict[str, object] = {each.format.key: each.record for each in contracts}
     if baselines := book.dataset.baselines:
@@ -100,7 +116,7 @@ def _data_record(source: Source, book: Book, contracts: list[LoadedContract]) ->
         file=source.file,
         format=source.format,
         sha256=source.sha256,
-        reading=source.dataset.table.reading | further,
+        reading=source.dataset.table.reading | further | metric_files,
         rows=rows,
         rows_used=rows if book.used is None else int(book.used.sum()),
         left_out=book.left_out,

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING
 from fairgate.cli import COULD_NOT_RUN, report_error
 from fairgate.judge.verdicts import worst
 from fairgate.policy.discovery import Found, named_policies
+from fairgate.policy.schema import declares_inputs
 from fairgate.registry import installed
 from fairgate.report.attempts import Attempt, Combined
 from fairgate.terminal import printable
 
 if TYPE_CHECKING:
     from fairgate.evidence.record import Evidence
-
-_INPUTS = {"data", "model", "score", "decision", "outcome"}
 
 
 def add_trust_option(parser: ArgumentParser) -> None:
@@ -35,7 +34,7 @@ def policies_to_run(paths: Iterable[Path]) -> list[Path]:
 def _is_partial(found: Found) -> bool:
     data = found.content.get("data")
     names_data = isinstance(data, dict) and "path" in data
-    if names_data or (_INPUTS & found.content.keys() and not found.is_extended):
+    if names_data or (declares_inputs(found.content) and not found.is_extended):
         return False
     print(printable(f"{found.path}: not run, as it is only there to be extended."), file=sys.stderr)
     return True

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from fairgate.errors import PolicyError
 from fairgate.evidence.bundle import POLICY
+from fairgate.evidence.files import recorded_digests
 from fairgate.evidence.stored import RunWithChecks, StoredCheck, StoredFinding
 from fairgate.evidence.verifying import IntactBundle
 from fairgate.extensions import Metric
 from fairgate.judge.verdicts import Verdict
 from fairgate.policy.document import read_document
+from fairgate.policy.files import InputFile
 from fairgate.policy.loosening import changes, loosenings
 from fairgate.policy.schema import Policy
 from fairgate.policy.validation import validate_policy
@@ -34,6 +36,14 @@ class Move:
     def verdict_changed(self) -> bool:
         return (self.old and self.old.verdict) != (self.new and self.new.verdict)
 
+    @property
+    def is_worse(self) -> bool:
+        """The group has come to block, or its block is lifted with nothing shown in its favour."""
+        if self.new and self.new.verdict == Verdict.UNASSESSED:
+            return bool(self.old and Verdict(self.old.verdict).blocks)
+        blocks = bool(self.new and Verdict(self.new.verdict).blocks)
+        return blocks and _severity(self.new) > _severity(self.old)
+
 
 @dataclass(frozen=True)
 class CheckDiff:
@@ -45,13 +55,10 @@ class CheckDiff:
 
     @property
     def is_worse(self) -> bool:
-        """Also if one group has come to block, in a check that blocked already."""
+        """Also if one group is worse, even in a check that blocked already."""
         pairs = [(self.old, self.new)] if self.old else []
         return any(new and _severity(new) > _severity(old) for old, new in pairs) or any(
-            move.new
-            and Verdict(move.new.verdict).blocks
-            and _severity(move.new) > _severity(move.old)
-            for move in self.moves
+            move.is_worse for move in self.moves
         )
 
 
@@ -74,10 +81,15 @@ def diff_bundles(old: IntactBundle, new: IntactBundle, metrics: Mapping[str, Met
     runs = old.result(), new.result()
     policies = _policy(old, "old"), _policy(new, "new")
     before, after = ({check.id: check for check in run.checks} for run in runs)
+    was, now = recorded_digests(old.files), recorded_digests(new.files)
+
+    def is_same(first: InputFile, second: InputFile) -> bool:
+        return first.role in was and was[first.role] == now.get(second.role)
+
     return Diff(
         *runs,
         changed=[message for _, message in changes(*policies, "score", "decision")],
-        loosened=[problem.message for problem in loosenings(*policies, metrics)],
+        loosened=[problem.message for problem in loosenings(*policies, metrics, is_same)],
         checks=[_check_diff(name, before.get(name), after.get(name)) for name in after | before],
     )
 

@@ -33,7 +33,7 @@ class Change:
         except PolicyError:
             return True
         inputs = _inputs(loaded)
-        # Any text may be a path, such as a plugin's option, so no list of keys can fall behind.
+        # Any text may be a path, such as a plugin's option that is not declared a `File`.
         named = {_real(loaded.folder / text) for text in _texts(loaded.document.content)}
         if not self._tracked.issuperset([*inputs, *filter(lexists, named)]):
             return True
@@ -47,8 +47,7 @@ def _real(path: Path) -> Path:
 
 def _inputs(loaded: LoadedPolicy) -> list[Path]:
     paths = [each.path for each in loaded.files if not each.name.startswith(BASELINE_PREFIX)]
-    specs = (loaded.policy.data, loaded.policy.model)
-    paths += [loaded.folder / spec.path for spec in specs if spec and spec.path]
+    paths += [loaded.folder / each.path for each in loaded.inputs]
     return list(map(_real, paths))
 
 

@@ -86,9 +86,12 @@ def bind_checks(
 
 def metric_options(spec: Check, metric: Metric) -> tuple[MetricOptions | None, list[Problem]]:
     """Unknown keys are reported, but do not stop the search for other mistakes."""
-    given = spec.model_extra or {}
+    # pydantic does not validate a default, and a `File` is known only once it is validated.
+    fields = metric.options.model_fields
+    defaults = {key: each.default for key, each in fields.items() if type(each.default) is str}
+    given = defaults | (spec.model_extra or {})
     mistakes: list[Problem] = []
-    known = {key: value for key, value in given.items() if key in metric.options.model_fields}
+    known = {key: value for key, value in given.items() if key in fields}
     for attempt in (given, known):
         try:
             return metric.options.model_validate(attempt), mistakes

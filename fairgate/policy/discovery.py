@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from hashlib import sha256
 from os.path import realpath
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,7 +46,7 @@ def all_policies(repository: Repository) -> list[Path]:
     return [
         path
         for path in sorted(filter(is_yaml, files))
-        if path.is_file() and not is_in_bundle(path, Path.exists) and is_policy(read_source(path))
+        if path.is_file() and is_policy(read_source(path)) and not is_in_bundle(path, _content)
     ]
 
 
@@ -53,9 +54,21 @@ def is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
 
 
-def is_in_bundle(path: Path, exists: Callable[[Path], bool]) -> bool:
-    beside = ("SHA256SUMS", "result.json")
-    return path.name == "policy.yaml" and all(exists(path.with_name(name)) for name in beside)
+def is_in_bundle(path: Path, content: Callable[[Path], bytes | None]) -> bool:
+    """Only if the files beside it record this very text, since any folder may hold their names."""
+    if path.name != "policy.yaml" or not (checksums := content(path.with_name("SHA256SUMS"))):
+        return False
+    # git may have changed the ends of lines.
+    digest = sha256((content(path) or b"").replace(b"\r\n", b"\n")).hexdigest()
+    recorded = f'"resolved_sha256": "{digest}"'.encode()
+    is_listed = f"{digest}  {path.name}".encode() in checksums.splitlines()
+    return is_listed and recorded in (content(path.with_name("result.json")) or b"")
+
+
+def _content(path: Path) -> bytes | None:
+    with suppress(OSError):
+        return path.read_bytes()
+    return None
 
 
 def is_policy(source: bytes) -> bool:

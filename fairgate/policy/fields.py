@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Annotated, Any, Self, TypeGuard, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -56,6 +57,10 @@ class Inherited(str):
         return inherited
 
 
+class FilePath(str):
+    """The value of a `File`, which can be found by its type wherever it is."""
+
+
 def is_uri(source: object) -> TypeGuard[str]:
     """Such as `models:/card/3`. A scheme has two letters or more, unlike a Windows drive."""
     return isinstance(source, str) and bool(re.match(r"[a-z][a-z0-9+.-]+:/", source))
@@ -79,7 +84,10 @@ Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), WithJsonSchema(_ANY_SCALAR)
 ]
 File = Annotated[
-    Text, BeforeValidator(_from_own_folder), PlainSerializer(lambda path: PurePath(path).name)
+    Text,
+    BeforeValidator(_from_own_folder),
+    AfterValidator(lambda path: FilePath(path)),
+    PlainSerializer(lambda path: PurePath(path).name),
 ]
 """A path relative to the file that holds it. The evidence keeps only its last part."""
 Day = Annotated[date, BeforeValidator(_day)]

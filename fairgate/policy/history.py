@@ -10,11 +10,12 @@ from fairgate.extensions import Metric
 from fairgate.git import absolute, as_typed
 from fairgate.policy.discovery import all_policies, is_in_bundle, is_policy, is_yaml
 from fairgate.policy.document import Document, Problem
+from fairgate.policy.files import InputFile, input_files
 from fairgate.policy.layers import Disk, LayerReader
 from fairgate.policy.loosening import changes, loosenings
 from fairgate.policy.merging import merged
 from fairgate.policy.revision import Revision
-from fairgate.policy.schema import Policy
+from fairgate.policy.schema import CONTRACTS, Policy
 from fairgate.policy.validation import validate_policy
 
 
@@ -26,20 +27,19 @@ class _Version:
     document: Document
     policy: Policy
     is_sound: bool
+    contracts: dict[str, str]
+    """Their digests, by role."""
 
     @classmethod
     def read(cls, path: Path, disk: Disk) -> "_Version":
         document = merged(LayerReader(path, disk.read(path), disk).top)
         policy, problems, _ = validate_policy({"checks": {}} | document.content)
-        if data := policy.data:
-            # A contract is known by its content, which can change under the same name.
-            digests = {
-                key: sha256(disk.read(path.parent / file, kind="contract")).hexdigest()
-                for key in ("contract", "expectations")
-                if (file := getattr(data, key))
-            }
-            policy = policy.model_copy(update={"data": data.model_copy(update=digests)})
-        return cls(path, document, policy, is_sound=not problems)
+        contracts = {
+            each.role: sha256(disk.read(path.parent / each.path, kind="contract")).hexdigest()
+            for each in input_files(policy, {})
+            if each.role in CONTRACTS
+        }
+        return cls(path, document, policy, not problems, contracts)
 
     @property
     def identity(self) -> object:
@@ -92,7 +92,7 @@ class History:
         present = {*all_policies(revision.repository), *map(absolute, paths)}
         for path in filter(is_yaml, revision.repository.changed(revision.commit)):
             was_policy = path not in present and is_policy(revision.content(path) or b"")
-            if was_policy and not is_in_bundle(path, revision.holds):
+            if was_policy and not is_in_bundle(path, revision.content):
                 yield as_typed(path)
 
     def _follow(self, old: _Version, added: list[_Version]) -> None:
@@ -117,7 +117,16 @@ class History:
             self.notes.append(f"{new.document.place(key)}: note: {message}")
 
     def _problems(self, old: _Version, new: _Version) -> list[Problem]:
-        problems = loosenings(old.policy, new.policy, self._metrics)
+        def is_same(before: InputFile, after: InputFile) -> bool:
+            if before.role in CONTRACTS:
+                return old.contracts[before.role] == new.contracts[after.role]
+            # Tables are seldom in git. One may move with its policy, or stay where it was.
+            stays = absolute(old.path.parent / before.path) == absolute(
+                new.path.parent / after.path
+            )
+            return stays or before.path == after.path
+
+        problems = loosenings(old.policy, new.policy, self._metrics, is_same)
         had_data, has_data = (each.policy.data and each.policy.data.path for each in (old, new))
         if (had_data and not has_data) or (new.policy.is_standard and not old.policy.is_standard):
             problems.append(Problem((), "its inputs are removed, so it no longer runs by itself."))

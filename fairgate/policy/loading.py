@@ -1,7 +1,7 @@
 """From a file or a mapping to a policy that is ready to run, or to all of its mistakes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from numbers import Real
 from os import PathLike, fspath
@@ -16,6 +16,7 @@ from fairgate.policy.binding import BoundCheck, bind_checks
 from fairgate.policy.clauses import Attested, clause_problems, read_attestations
 from fairgate.policy.consistency import inconsistencies
 from fairgate.policy.document import Document, KeyPath, Problem
+from fairgate.policy.files import InputFile, input_files, with_files
 from fairgate.policy.inheritance import Inheritance
 from fairgate.policy.layers import LayerReader, SourceFile, read_source
 from fairgate.policy.merging import merged
@@ -35,6 +36,7 @@ class LoadedPolicy:
     """What the policy's paths are relative to."""
     files: list[SourceFile]
     """The policy's own file, and then each baseline, standard and catalogue that it draws on."""
+    inputs: list[InputFile]
     as_of: date
     attestations: list[Attested]
     departures: list[str]
@@ -76,14 +78,32 @@ def load_policy(
         raise PolicyError("\n".join(dict.fromkeys(mistakes)))
     return LoadedPolicy(
         policy=policy,
-        checks=checks,
+        checks=[_anchored(check, path.parent.absolute()) for check in checks],
         document=document,
         folder=path.parent,
         files=layers.files,
+        inputs=list(input_files(policy, metrics)),
         as_of=as_of,
         attestations=attested,
         departures=inheritance.departures(policy),
     )
+
+
+def named_paths(path: Path, metrics: Mapping[str, Metric]) -> list[Path]:
+    """Every file that a policy draws on, as far as can be told if it has mistakes."""
+    try:
+        layers = LayerReader(path, read_source(path))
+    except PolicyError:
+        return [path]
+    policy, _, _ = validate_policy({"checks": {}} | merged(layers.top).content)
+    named = [each.path for each in input_files(policy, metrics)]
+    named += [each.document for each in policy.attestations]
+    return [*(each.path for each in layers.files), *(path.parent / each for each in named)]
+
+
+def _anchored(check: BoundCheck, folder: Path) -> BoundCheck:
+    """A metric opens its own files, and does not know where the policy is."""
+    return replace(check, options=with_files(check.options, lambda _, file: str(folder / file)))
 
 
 def _as_yaml(policy: Mapping[str, Any]) -> bytes:

@@ -3,7 +3,7 @@
 A change counts unless it is known to tighten, so a key that is added later is frozen by default.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import get_args
 
 from pydantic import BaseModel
@@ -12,8 +12,9 @@ from fairgate.extensions import Metric
 from fairgate.policy.binding import metric_options
 from fairgate.policy.checks import Check, WhenUncertain
 from fairgate.policy.document import KeyPath, Problem
+from fairgate.policy.files import InputFile, input_files, with_files
 from fairgate.policy.groupings import GROUPING_KEYS, groupings_of
-from fairgate.policy.schema import Policy
+from fairgate.policy.schema import CONTRACTS, Policy
 from fairgate.policy.tolerance import Tolerance
 
 _STRICTEST_FIRST = get_args(WhenUncertain)
@@ -24,12 +25,22 @@ _MAY_TIGHTEN = {
 }
 
 
-def loosenings(old: Policy, new: Policy, metrics: Mapping[str, Metric]) -> list[Problem]:
+IsSame = Callable[[InputFile, InputFile], bool]
+"""Whether the old policy's file and the new one's are one and the same."""
+
+
+def loosenings(
+    old: Policy,
+    new: Policy,
+    metrics: Mapping[str, Metric],
+    is_same: IsSame = lambda before, after: before.path == after.path,
+) -> list[Problem]:
     """Each has the path of its key in `new`. What is under test may differ: the data's and the
     model's files, the score and the decision."""
     problems = [
         *_statistics(old, new),
         *_inputs(old, new),
+        *_files(old, new, metrics, is_same),
         *_clauses(old, new),
         *_waivers(old, new),
     ]
@@ -51,9 +62,13 @@ def loosenings(old: Policy, new: Policy, metrics: Mapping[str, Metric]) -> list[
 
 
 def changes(old: BaseModel, new: BaseModel, *keys: str) -> Iterator[tuple[str, str]]:
-    """Those of the keys that differ, each with a message. By default, of all the keys."""
+    """Those of the keys that differ, each with a message. By default, of all the keys.
+
+    A path says little of its file, so paths are not compared here.
+    """
     for key in keys or type(old).model_fields:
-        if getattr(old, key) != getattr(new, key):
+        was, now = (with_files(getattr(each, key), lambda *_: "") for each in (old, new))
+        if was != now:
             before, after = (_written(each.model_dump(mode="json")[key]) for each in (old, new))
             yield key, f"`{key}` changes from {before} to {after}."
 
@@ -95,10 +110,19 @@ def _inputs(old: Policy, new: Policy) -> Iterator[Problem]:
             yield Problem((key,), message)
     if old.model and new.model and new.model.max_unseen > old.model.max_unseen:
         yield from _of("model", ("model",), changes(old.model, new.model, "max_unseen"))
-    for key in ("contract", "expectations"):
-        before, after = (each.data and getattr(each.data, key) for each in (old, new))
-        if before and before != after:
-            yield Problem(("data", key), f"data: `{key}` is replaced or removed.")
+
+
+def _files(
+    old: Policy, new: Policy, metrics: Mapping[str, Metric], is_same: IsSame
+) -> Iterator[Problem]:
+    """Any file but a contract goes only with a key, whose loss is reported."""
+    kept = {each.key: each for each in input_files(new, metrics)}
+    for before in (each for each in input_files(old, metrics) if each.sets_terms):
+        after = kept.get(before.key)
+        if before.role in CONTRACTS and not (after and is_same(before, after)):
+            yield Problem(before.key, f"data: `{before.role}` is replaced or removed.")
+        elif after and not is_same(before, after):
+            yield Problem(before.key, f"{before.title} is replaced.")
 
 
 def _clauses(old: Policy, new: Policy) -> Iterator[Problem]:

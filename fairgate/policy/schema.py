@@ -1,6 +1,7 @@
 """A whole policy."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
@@ -14,6 +15,17 @@ from fairgate.policy.model import ModelSpec
 from fairgate.policy.roles import Decision, Outcome, Score
 
 LANGUAGE_VERSION = 1
+
+CONTRACTS = ("contract", "expectations")
+_INPUTS = ("data", "model", "score", "decision", "outcome")
+
+
+def declares_inputs(content: Mapping[str, Any]) -> bool:
+    """Contracts alone are demands on data, and declare none."""
+    sections = (content[key] for key in _INPUTS if key in content)
+    return not all(
+        isinstance(each, dict) and each and set(each) <= {*CONTRACTS} for each in sections
+    )
 
 
 class Policy(Section):
@@ -61,7 +73,10 @@ class Policy(Section):
     @property
     def is_standard(self) -> bool:
         """A standard declares checks for others to run, and no inputs of its own."""
-        return not (self.data or self.model or self.score or self.decision or self.outcome)
+        sections = {key: section for key in _INPUTS if (section := getattr(self, key))}
+        return not declares_inputs(
+            {key: dict.fromkeys(section.model_fields_set) for key, section in sections.items()}
+        )
 
     def column_of(self, attribute: str) -> str:
         return self.protected[attribute].column or attribute

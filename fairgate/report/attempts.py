@@ -11,7 +11,7 @@ from fairgate.judge.verdicts import Verdict
 
 if TYPE_CHECKING:
     from fairgate.evidence.record import Evidence
-    from fairgate.judge.findings import CheckResult
+    from fairgate.judge.findings import CheckResult, Finding
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Concern(NamedTuple):
     verdict: Verdict
     subject: str
     text: str
+    finding: Finding | None = None
 
 
 def concerns(check: CheckResult) -> Iterator[Concern]:
@@ -47,4 +48,4 @@ def concerns(check: CheckResult) -> Iterator[Concern]:
     for finding in findings:
         if finding.verdict not in (Verdict.PASS, Verdict.UNASSESSED):
             text = f"{finding.reason} {finding.advice}".strip()
-            yield Concern(finding.verdict, finding.subject, text)
+            yield Concern(finding.verdict, finding.subject, text, finding)

@@ -7,7 +7,7 @@ from math import inf
 from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import CheckResult
 from fairgate.report.attempts import Attempt, concerns
-from fairgate.report.phrases import finding_counts, governance, headline, left_out
+from fairgate.report.phrases import drivers_of, finding_counts, governance, headline, left_out
 from fairgate.terminal import printable
 
 _MOST_CONCERNS = 10
@@ -56,7 +56,8 @@ def _section(evidence: Evidence) -> Iterator[str]:
     items = []
     for check, concern in found[:_MOST_CONCERNS]:
         owner = f" (owner: {check.owner})" if check.owner else ""
-        sentences = f"{check.id}, {concern.subject}{owner}. {concern.text}"
+        drivers = drivers_of(check, concern.finding) if concern.finding else ""
+        sentences = f"{check.id}, {concern.subject}{owner}. {concern.text} {drivers}".rstrip()
         items.append(f"- **{concern.verdict.upper()}** {_text(sentences)}")
     if rest := found[_MOST_CONCERNS:]:
         items.append(f"- ... and {len(rest)} more in the report.")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fairgate.evidence.record import Evidence
-from fairgate.judge.findings import CheckResult, Drivers
+from fairgate.judge.findings import CheckResult, Drivers, Finding
 from fairgate.judge.verdicts import Verdict
 
 _HEADLINES = {
@@ -42,6 +42,10 @@ def carried_by(drivers: Drivers) -> str:
         if each.share and each.share >= 0.05
     ]
     return f"Drivers of the gap in mean score: {', '.join(named)}." if named else ""
+
+
+def drivers_of(check: CheckResult, finding: Finding) -> str:
+    return "".join(carried_by(each) for each in check.drivers if each.explains(finding))
 
 
 def by_construction(evidence: Evidence) -> list[str]:

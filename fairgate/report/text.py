@@ -9,7 +9,7 @@ from fairgate.judge.findings import CheckResult
 from fairgate.judge.verdicts import Verdict
 from fairgate.report.phrases import (
     by_construction,
-    carried_by,
+    drivers_of,
     finding_counts,
     governance,
     headline,
@@ -75,7 +75,7 @@ def _check_concerns(check: CheckResult) -> Iterator[_Concern]:
         yield _Concern(check.verdict, check.id + owner, check.reason, check.advice)
     for finding in findings:
         title = f"{check.id}, {finding.subject}{owner}"
-        drivers = "".join(carried_by(each) for each in check.drivers if each.explains(finding))
+        drivers = drivers_of(check, finding)
         yield _Concern(finding.verdict, title, finding.reason, finding.advice, drivers)
 
 

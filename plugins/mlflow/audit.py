@@ -8,7 +8,9 @@ from fairgate.errors import FairgateError, suggest
 from fairgate.evidence.keys import PublicKey
 from fairgate.evidence.verifying import public_keys
 from fairgate.judge.verdicts import Verdict
+from fairgate.policy.files import InputFile
 from fairgate.policy.loading import LoadedPolicy, load_policy
+from fairgate.policy.schema import CONTRACTS
 from fairgate.registry import installed
 
 from . import validity
@@ -20,10 +22,11 @@ from .versions import Version, aliases_of, registered_names
 def audit(options: Namespace) -> int:
     keys = public_keys(options.keys)
     loaded = None if options.policy is None else load_policy(options.policy, installed().metrics)
+    digests, absent = _terms_on_disk(loaded) if loaded else ({}, [])
     aliases, lacking = _aliases(options.name, options.alias), 0
     for alias, version in aliases:
         try:
-            faults = list(_faults(alias, version, options, keys, loaded))
+            faults = list(_faults(alias, version, options, keys, loaded, digests))
         except FairgateError as error:
             faults = str(error).split("\n")
         lacking += bool(faults)
@@ -32,9 +35,19 @@ def audit(options: Namespace) -> int:
     unchecked = [
         *([] if keys else ["Signatures were not checked (--key)."]),
         *([] if loaded else ["Any policy was accepted (--policy)."]),
+        *(f"{each.path} is not here, so {each.title} was not checked." for each in absent),
     ]
     say(["", f"Aliases that lack valid evidence: {lacking} of {len(aliases)}.", *unchecked])
     return NOT_VERIFIED if lacking else 0
+
+
+def _terms_on_disk(loaded: LoadedPolicy) -> tuple[dict[InputFile, str], list[InputFile]]:
+    """The digests of the files that set the test, and the tables that an auditor does not hold."""
+    files = [each for each in loaded.inputs if each.sets_terms]
+    tables = (each for each in files if each.role not in CONTRACTS)
+    absent = [each for each in tables if not (loaded.folder / each.path).exists()]
+    present = (each for each in files if each not in absent)
+    return validity.digests_of(present, loaded.folder), absent
 
 
 def _aliases(name: str | None, wanted: list[str] | None) -> list[tuple[str, Version]]:
@@ -59,6 +72,7 @@ def _faults(
     options: Namespace,
     keys: Sequence[PublicKey] | None,
     loaded: LoadedPolicy | None,
+    digests: dict[InputFile, str],
 ) -> Iterator[str]:
     decision = latest_decision(version, alias, options.experiment, keys)
     if decision is None:
@@ -73,3 +87,4 @@ def _faults(
     yield from validity.time_faults(bundle, options.max_age)
     if loaded:
         yield from validity.policy_faults(bundle, loaded)
+        yield from validity.file_faults(bundle, digests)

@@ -1,17 +1,16 @@
 """Whether an intact bundle speaks for this model, policy and data, today. Each fault is a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import Any
 
-from fairgate.data.digests import path_digest
 from fairgate.errors import PolicyError
 from fairgate.evidence.bundle import RESULT
-from fairgate.evidence.disk import explaining
+from fairgate.evidence.files import digest_on_disk, recorded_digests
 from fairgate.evidence.stored import Stored, StoredInput, parse
 from fairgate.evidence.verifying import IntactBundle
 from fairgate.extensions import Need
+from fairgate.policy.files import InputFile
 from fairgate.policy.loading import LoadedPolicy
 
 _CLOCK_SKEW = timedelta(minutes=5)
@@ -32,15 +31,10 @@ class _Policy(StoredInput):
     sources: tuple[StoredInput, ...] = ()
 
 
-class _Data(StoredInput):
-    reading: dict[str, Any]
-
-
 class _Terms(Stored):
     """What a verdict rested on, beyond what `stored.Run` holds."""
 
     policy: _Policy
-    data: _Data
     checks: list[_Check]
 
 
@@ -75,7 +69,7 @@ def policy_faults(bundle: IntactBundle, loaded: LoadedPolicy) -> Iterator[str]:
 
 def data_faults(bundle: IntactBundle, loaded: LoadedPolicy, given: str | None) -> Iterator[str]:
     """Covers the files that are read beside the main data too."""
-    recorded, spec = _terms(bundle).data, loaded.policy.data
+    recorded, spec = bundle.result().data, loaded.policy.data
     if given is not None:
         main = Path(given)
     elif spec and spec.path:
@@ -83,9 +77,19 @@ def data_faults(bundle: IntactBundle, loaded: LoadedPolicy, given: str | None) -
     else:
         place = loaded.document.place("data")
         raise PolicyError(f"{place}: no data are named. Pass the bundle's data as --data.")
-    yield from _mismatch("the data", recorded.sha256, _digest(main))
-    for path, record in _side_files(loaded, recorded.reading):
-        yield from _mismatch(path, record and record.get("sha256"), _digest(loaded.folder / path))
+    yield from _mismatch("the data", recorded.sha256, digest_on_disk(main, "the data"))
+    side_files = (each for each in loaded.inputs if each.is_side_file)
+    yield from file_faults(bundle, digests_of(side_files, loaded.folder))
+
+
+def digests_of(files: Iterable[InputFile], folder: Path) -> dict[InputFile, str]:
+    return {each: digest_on_disk(folder / each.path, each.title) for each in files}
+
+
+def file_faults(bundle: IntactBundle, found: dict[InputFile, str]) -> Iterator[str]:
+    recorded = recorded_digests(bundle.files)
+    for file, digest in found.items():
+        yield from _mismatch(file.path, recorded.get(file.role), digest)
 
 
 def time_faults(bundle: IntactBundle, most_days: int | None) -> Iterator[str]:
@@ -103,22 +107,6 @@ def time_faults(bundle: IntactBundle, most_days: int | None) -> Iterator[str]:
 def _terms(bundle: IntactBundle) -> _Terms:
     bundle.result()  # Refuses a bundle that holds no run.
     return parse(_Terms, bundle.files[RESULT], RESULT)
-
-
-def _side_files(loaded: LoadedPolicy, reading: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each one's path, and what the bundle says of it."""
-    if spec := loaded.policy.data:
-        paths = {"contract": spec.contract, "expectations": spec.expectations}
-        paths["protected"] = spec.protected.path if spec.protected else None
-        yield from ((path, reading.get(key)) for key, path in paths.items() if path)
-    for check in loaded.checks:
-        if baseline := check.options.baseline_file():
-            yield baseline.path, reading.get("baselines", {}).get(check.id)
-
-
-def _digest(path: Path) -> str:
-    with explaining(path, "read the data", "Check the path."):
-        return path_digest(path)
 
 
 def _mismatch(subject: str, recorded: str | None, found: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ import pytest
 from tests.books import FOUR_FIFTHS
 from tests.registry.registries import write_policy
 from tests.registry.test_promote import day, waiver
+from tests.repositories import edit
 
 pytestmark = pytest.mark.slow
 
@@ -104,3 +105,14 @@ def test_every_page_of_a_large_registry_is_read(registry):
     registry.bypass(registry.add(), "last")
     out = fault(registry.command("audit-registry", "--alias", "last"))
     assert f"INVALID  {registry.name}@last" in out
+
+
+def test_a_gutted_contract_is_another_policy(registry):
+    contract = Path("contract.yaml")
+    contract.write_text("columns: {sex: {nullable: false}}")
+    edit("policy.yaml", "data: book.csv", "data: {path: book.csv, contract: contract.yaml}")
+    registry.promote(registry.add())
+    assert registry.audit("--policy", "policy.yaml").code == 0
+    edit(contract, "false", "true")
+    assert "The digest of contract.yaml" in fault(registry.audit("--policy", "policy.yaml"))
+    assert "`contract` is replaced" in fault(registry.promote(registry.add(), "--no-regression"))

@@ -96,12 +96,18 @@ def _run(options: Namespace) -> int:
 
 
 def _refuse_clashes(options: Namespace, policies: list[Path]) -> None:
-    given = (*policies, options.data, options.model, options.sign)
+    if not options.reports:
+        return
+    from fairgate.policy.loading import named_paths
+
+    named = (path for policy in policies for path in named_paths(policy, installed().metrics))
+    given = (*named, options.data, options.model, options.sign)
     taken = {Path(each).resolve() for each in given if each}
     for _, file in options.reports:
         if options.out and file.resolve().is_relative_to(options.out.resolve()):
             raise FairgateError(f"{file}: --out holds only evidence. Write the report beside it.")
-        if file.resolve() in taken:
+        # An input may be a folder of files.
+        if taken & {file.resolve(), *file.resolve().parents}:
             raise FairgateError(f"{file}: this is an input or another report. Name a new file.")
         taken.add(file.resolve())
 

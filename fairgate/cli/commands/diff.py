@@ -17,7 +17,7 @@ def _configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--strict",
         action="store_true",
-        help="exit with 1 if the policy was loosened or a verdict is worse",
+        help="exit with 1 if the policy was loosened or a finding is worse",
     )
     add_key_option(parser)
 

@@ -22,8 +22,16 @@ def _configure(parser: ArgumentParser) -> None:
     )
     replay = parser.add_argument_group("replay")
     replay.add_argument("--replay", action="store_true", help="also recompute every finding")
-    replay.add_argument("--data", metavar="PATH", help="with the policy's other files beside it")
+    replay.add_argument("--data", metavar="PATH", help="the data of the run")
     replay.add_argument("--model", metavar="PATH", help="if the run had one")
+    replay.add_argument(
+        "--input",
+        dest="inputs",
+        metavar="PATH",
+        action="append",
+        default=[],
+        help="another file that the policy names, if it is not beside the data; may be repeated",
+    )
     replay.add_argument("--trust-model", action="store_true", help="as for `check`")
     parser.epilog = "Exits with 0 if the bundle is intact, whatever its verdict, and 1 if not."
 
@@ -33,8 +41,8 @@ def _run(options: Namespace) -> Iterator[str]:
     from fairgate.evidence.sign_offs import read_sign_offs, require_reviewers
     from fairgate.evidence.verifying import verify_bundle
 
-    if not options.replay and (options.data, options.model) != (None, None):
-        raise FairgateError("--data and --model are checked only in a replay. Add --replay.")
+    if not options.replay and (options.data, options.model, options.inputs) != (None, None, []):
+        raise FairgateError("--data, --model and --input are only for a replay. Add --replay.")
     reviewers = [public_key(path) for path in options.reviewer]
     bundle = verify_bundle(options.bundle, options.keys)
     sign_offs = read_sign_offs(options.bundle, bundle)
@@ -44,7 +52,13 @@ def _run(options: Namespace) -> Iterator[str]:
     if options.replay:
         from fairgate.evidence.replay import replay
 
-        again = replay(bundle, options.data, options.model, trust_model=options.trust_model)
+        again = replay(
+            bundle,
+            options.data,
+            options.model,
+            inputs=options.inputs,
+            trust_model=options.trust_model,
+        )
         count = sum(len(check.findings) for check in again.checks)
         yield f"  Replay    every finding agrees ({count:,} recomputed, as of {again.as_of})"
     for each in sign_offs:
