@@ -9,21 +9,24 @@ from typing import Any, get_args
 import yaml
 from pydantic import BaseModel
 
+from fairgate.alternatives.incumbent import Incumbent
 from fairgate.evidence.disk import explaining
 from fairgate.evidence.provenance import resolved_policy
+from fairgate.metrics.catalogue.proxies import InputOptions
+from fairgate.models.features import spelling
 from fairgate.policy.fields import File
-from fairgate.policy.loading import LoadedPolicy
 
 Content = dict[str, Any]
 
 
 def candidate_policy(
-    loaded: LoadedPolicy, sections: Content, locate: Callable[[Path], str], data: Path | None
+    gated: Incumbent, sections: Content, locate: Callable[[Path], str], data: Path | None
 ) -> Content:
     """Flattened, with `sections` replaced and each file that it names where `locate` says.
 
     Attestations are left out, since they are someone's word about the gated model.
     """
+    loaded = gated.loaded
     content: Content = yaml.safe_load(resolved_policy(loaded, {}))
     replaced = {"model": None, "attestations": None} | ({} if data else {"data": None})
 
@@ -46,11 +49,24 @@ def candidate_policy(
         content.setdefault("data", {}).pop("path", None)
     relocate(loaded.policy, content)
     for check in loaded.checks:
-        relocate(check.options, content["checks"][check.id])
+        written = content["checks"][check.id]
+        relocate(check.options, written)
+        if isinstance(check.options, InputOptions):
+            written.pop("inputs", None)
+            if further := _beside_the_model(gated, check.options):
+                written["inputs"] = further
     if data:
         content["data"] = {"path": locate(data)} | content["data"]
     content |= sections
     return {key: content[key] for key in type(loaded.policy).model_fields if key in content}
+
+
+def _beside_the_model(gated: Incumbent, options: InputOptions) -> list[str]:
+    """A candidate's inputs replace the gated score's. What is listed beside a model may feed it."""
+    if not gated.model:
+        return []
+    own = set(map(spelling, gated.model.features))
+    return [name for name in options.columns() if spelling(name) not in own]
 
 
 def absolute(path: Path) -> str:

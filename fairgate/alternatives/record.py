@@ -82,6 +82,7 @@ class SearchRecord(Record):
     attempts: list[Attempt]
     methods: dict[str, str] = Field(description="What each method that ran does.")
     skipped: dict[str, str] = Field(description="Why each other method did not run.")
+    withheld_inputs: list[str] = Field(description="Protected, and so not trained on as inputs.")
     learner: Details = Field(description="LightGBM's parameters, which no method changes.")
     is_incumbents_learner: bool
     training: Details = Field(description="The training data, and how their rows were split.")

@@ -74,6 +74,12 @@ def cautions(search: SearchRecord) -> list[str]:
     for each in filter(lambda attempt: attempt.refusal, search.attempts):
         refused[each.refusal].append(each.name)
     found += [f"{', '.join(names)} could not be judged: {why}" for why, names in refused.items()]
+    if search.withheld_inputs:
+        found.append(
+            f"Candidates were trained without {', '.join(search.withheld_inputs)}: deciding by a "
+            "protected attribute or a recoding of one is likely direct discrimination. To keep an "
+            "attribute, give it a `permitted_input`."
+        )
     if inherited := search.attempts[0].protected_inputs:
         found.append(f"Candidates take {', '.join(inherited)} as input, unless a method drops it.")
     return [

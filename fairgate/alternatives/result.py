@@ -49,9 +49,7 @@ class Search(SearchRecord):
         for attempt, _ in self.shortlist:
             judged, here = self._saved[attempt.name], attempt.folder
             assert judged.result is not None
-            policy = candidate_policy(
-                gated.loaded, judged.sections, routes.start_at(here), gated.data
-            )
+            policy = candidate_policy(gated, judged.sections, routes.start_at(here), gated.data)
             models[f"{here}/{policy['model']['path']}"] = judged.model
             texts[f"{here}/{POLICY}"] = yaml.safe_dump(
                 policy, sort_keys=False, default_flow_style=None, allow_unicode=True

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
 
+from fairgate.alternatives.blinding import withheld_inputs
 from fairgate.alternatives.incumbent import Incumbent, gate_incumbent
 from fairgate.alternatives.learner import learner_like
 from fairgate.alternatives.measures import Measures, groupings_to_mend
@@ -46,7 +47,8 @@ def search(
         data: A path, in place of the policy's `data`.
         model: A path, a URI or a live model, in place of the policy's `model`.
         by: Attributes, or lists of them for intersections. Default: those that block.
-        inputs: The columns to train on. Default: the gated model's.
+        inputs: The columns to train on. Default: the gated model's. Protected ones are left out,
+            unless the policy permits them.
         methods: Default: all that suit.
         allow_direct: Also run methods whose decisions read a protected attribute.
         most_shortlisted: How many candidates may be measured on the policy's data.
@@ -67,6 +69,8 @@ def search(
         split = read_split(
             incumbent, Path(train) if isinstance(train, str | PathLike) else train, names
         )
+        withheld = withheld_inputs(incumbent.loaded, split.held_out, names)
+        names = [name for name in names if name not in withheld]
         learner = learner_like(incumbent.model, names, split.whole, incumbent.loaded.policy)
         part = Training.of(
             incumbent.loaded, split.fitting, learner, groupings, incumbent.approval_rate
@@ -90,6 +94,7 @@ def search(
         attempts=list(attempts.values()),
         methods={each.method.name: each.method.summary for each in recipes if each.method},
         skipped=skipped,
+        withheld_inputs=withheld,
         learner=learner.parameters(names),
         is_incumbents_learner=learner.is_own,
         training=split.record,

@@ -92,7 +92,7 @@ class Ground:
         content = candidate.content()
         with TemporaryDirectory() as folder:
             (model := Path(folder, spec["path"])).write_bytes(content)
-            policy = candidate_policy(loaded, sections, absolute, self.file)
+            policy = candidate_policy(incumbent, sections, absolute, self.file)
             result = check(policy, model=model, as_of=loaded.as_of) if self.file else None
             checks = result.checks if result is not None else self._checks(policy, model)
         return replace(self._judged(checks, roles), result=result, model=content, sections=sections)

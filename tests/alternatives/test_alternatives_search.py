@@ -17,8 +17,12 @@ from statsmodels.genmod.families import Binomial
 import fairgate
 from fairgate import DataError, FairgateError, PolicyError
 from fairgate.alternatives import Candidate, Method, reject_option, search
+from fairgate.alternatives.overlap import refuse_overlap
 from fairgate.alternatives.policies import Routes
+from fairgate.data.reading import read_source
+from fairgate.data.request import Wanted
 from fairgate.inputs import prepare_inputs
+from fairgate.policy.data import DataSpec
 from fairgate.policy.loading import load_policy
 from fairgate.registry import installed
 from tests.alternative_books import CREDIT, INPUTS, PRICING, people, write_case
@@ -333,6 +337,8 @@ def test_a_model_of_another_kind_gets_the_default_learner_and_needs_trust(tmp_pa
         lambda train, held_out: pd.concat([train, train[:500], held_out[:1]]),
         lambda train, held_out: pd.concat([train, held_out[:1]]).drop(columns="id"),
         lambda train, held_out: pd.concat([train, held_out[:30]]).assign(id=-1),
+        lambda train, held_out: pd.concat([train, held_out.assign(debt=held_out["debt"] * 1.001)]),
+        lambda train, held_out: pd.concat([train, held_out[:15].assign(years=0.5)]),
         lambda train, held_out: held_out.astype({"income": "float32"}).rename(columns=str.upper),
     ],
 )
@@ -341,6 +347,72 @@ def test_training_rows_that_are_also_held_out_are_refused(tmp_path, leak):
     leak(*halves(tmp_path)).to_csv(tmp_path / "leaky.csv", index=False)
     with pytest.raises(DataError, match=r"leaky.csv: it shares rows with .*first at"):
         quick(policy, train=tmp_path / "leaky.csv")
+
+
+def coarse(rows, seed, flags=0):
+    """Strangers here agree in most columns, and often in all."""
+    random = np.random.default_rng(seed)
+    frame = people(rows, seed)[["sex", "region", "default", "income"]].round()
+    return frame.assign(**{f"flag{at}": random.random(rows) < 0.02 for at in range(flags)})
+
+
+def compare(*frames):
+    wanted = [Wanted(name, "the test") for name in frames[0]]
+    datasets = [read_source(each, DataSpec(), wanted, installed()).dataset for each in frames]
+    refuse_overlap(*datasets, ["sex", "region", "default", "income"])
+
+
+@pytest.mark.parametrize("flags", [0, 20])
+@pytest.mark.parametrize(
+    "number",
+    [
+        lambda frame: frame.assign(id=range(len(frame))),
+        lambda frame: frame.assign(id=range(len(frame)), row=[f"R{n}" for n in range(len(frame))]),
+        lambda frame: (
+            frame.sort_values(list(frame))
+            .assign(id=range(len(frame)))
+            .sample(frac=1, random_state=0)
+        ),
+    ],
+)
+def test_files_that_merely_both_number_their_rows_do_not_overlap(number, flags):
+    compare(*(number(coarse(3000, seed, flags)) for seed in (1, 2)))
+
+
+@pytest.mark.parametrize("flags", [0, 20])
+@pytest.mark.parametrize("ids", [range(3000), [f"A{n}" for n in range(3000)]])
+def test_changed_rows_are_known_by_their_ids_even_where_strangers_agree(ids, flags):
+    held_out = coarse(3000, 1, flags).assign(id=ids)
+    changed = held_out.assign(income=held_out["income"] + 0.001).sample(frac=1, random_state=0)
+    with pytest.raises(DataError, match=r"shares rows .*\(3,000,"):
+        compare(changed, held_out)
+
+
+@pytest.mark.parametrize("permitted", [{}, {"permitted_input": "actuarial factor"}])
+def test_candidates_take_a_protected_input_only_if_it_is_permitted(tmp_path, permitted):
+    frame = people().assign(decade=lambda each: each["age"] // 10)
+    protected = {"sex": {}, "age": {"bands": [40]} | permitted}
+    policy = write_case(tmp_path, frame=frame, protected=protected)
+    found, _ = quick(policy, inputs=[*INPUTS, "age", "decade", "sex"], methods=["reweighing"])
+    kept, withheld = (["age", "decade"], ["sex"]) if permitted else ([], ["age", "decade", "sex"])
+    assert {tuple(each.inputs) for each in found.attempts} == {(*INPUTS, *kept)}
+    assert found.withheld_inputs == withheld
+    assert f"trained without {', '.join(withheld)}:" in " ".join(str(found).split())
+
+
+@pytest.mark.parametrize(
+    ("sections", "still_listed"),
+    [({"model": None, "score": {"column": "risk", "higher_is": "worse"}}, None), ({}, ["years"])],
+)
+def test_a_candidate_is_not_judged_on_an_input_that_it_dropped(tmp_path, sections, still_listed):
+    frame = people().assign(risk=lambda each: 1 / (1 + np.exp(2 + each["income"] - each["hobby"])))
+    proxies = {"metric": "proxy_strength", "max": 0.2, "inputs": ["hobby", "years"]}
+    policy = write_case(tmp_path, frame=frame, checks={"proxies": proxies}, **sections)
+    found, out = quick(policy, inputs=INPUTS, methods=["drop-inputs"], most_shortlisted=2)
+    verdicts = [finals(found)[name].verdict for name in ("retrained", "drop-inputs-1")]
+    assert verdicts == ["fail", "pass"]
+    saved = yaml.safe_load((out / "candidates/drop-inputs-1/policy.yaml").read_text())
+    assert saved["checks"]["proxies"].get("inputs") == still_listed
 
 
 def test_different_people_with_identical_rows_are_no_overlap_but_a_leak_among_them_is(tmp_path):
@@ -363,6 +435,7 @@ def test_different_people_with_identical_rows_are_no_overlap_but_a_leak_among_th
         ({"methods": ["group-penalt"]}, {}, "Did you mean 'group-penalty'"),
         ({"methods": ["lindholm"]}, {}, "It needs a price"),
         ({"by": ["sx"]}, {}, "Did you mean 'sex'"),
+        ({"inputs": ["sex"]}, {}, "none is left to train on"),
         ({"most_shortlisted": 0}, {}, "Give 1 or more"),
         ({"train": people(20, seed=3)}, {}, "Use more rows"),
         ({"train": people(seed=3).drop(columns="debt")}, {}, "no column 'debt'"),
