@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fairgate.data.request import Request, Table
     from fairgate.evidence.record import Evidence
     from fairgate.metrics.estimates import Measurement
-    from fairgate.models.model import Download, Model
+    from fairgate.models.model import Container, Download, Model
     from fairgate.policy.data import FileSpec
     from fairgate.policy.model import ModelSpec
     from fairgate.policy.schema import Policy
@@ -122,7 +122,7 @@ class ModelLoader:
 
     name: str
     accepts: Callable[[Any], bool]
-    load: Callable[[Any, ModelSpec], Model]
+    load: Callable[[Any, ModelSpec], Model | Container]
     runs_code: bool = False
     """Whether loading a file can run code in it, which takes `--trust-model`."""
 

@@ -1,5 +1,6 @@
 """Chooses a loader, loads the model and checks its scores."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,21 +43,22 @@ def download_model(uri: str, registry: Registry) -> Download:
             f"{suggest(scheme, registry.stores)}"
         )
     with registry.running(registry.stores[scheme]):
-        return registry.stores[scheme].download(uri)
+        download = registry.stores[scheme].download(uri)
+        _require_digest(download)
+    return download
 
 
 def load_model(
-    source: object, spec: ModelSpec, registry: Registry, *, trusted: bool
+    source: object, spec: ModelSpec, registry: Registry, *, trusted: bool, sha256: str | None = None
 ) -> LoadedModel:
-    """`source` is a path, a URI, a download or a live model."""
+    """`source` is a path, a URI, a download or a live model. `sha256` is of whatever held it."""
     if is_uri(source):
         source = download_model(source, registry)
     if isinstance(source, Download):
         held: object = source.content
         if isinstance(held, Container):
             held = _unpack(held, source.uri, trusted=trusted)
-        inner = load_model(held, spec, registry, trusted=trusted)
-        inner.model.sha256 = source.sha256
+        inner = load_model(held, spec, registry, trusted=trusted, sha256=source.sha256)
         return replace(inner, file=source.uri, download=source)
     path, name = source if isinstance(source, Path) else None, name_of(source)
     if path and not (path.is_file() or names_function(path)):
@@ -67,13 +69,17 @@ def load_model(
             f"{path}: loading a {loader.name} runs whatever code is in it. {_ASK_FOR_TRUST}"
         )
     with registry.running(loader), naming_missing_library(name):
-        opened: Model | Container = loader.load(source, spec)
+        opened = loader.load(source, spec)
         if not isinstance(opened, Model | Container):
             raise TypeError(f"it gave a {type(opened).__name__}, not a Model")
+        if sha256 is None:
+            _require_digest(opened)
     if not isinstance(opened, Container):
+        if sha256:
+            opened.sha256 = sha256
         return LoadedModel(opened, loader, path.name if path else None)
-    inner = load_model(_unpack(opened, name, trusted=trusted), spec, registry, trusted=trusted)
-    inner.model.sha256 = opened.sha256
+    held = _unpack(opened, name, trusted=trusted)
+    inner = load_model(held, spec, registry, trusted=trusted, sha256=sha256 or opened.sha256)
     return replace(inner, file=path.name if path else None, container=loader.name)
 
 
@@ -97,6 +103,12 @@ def score_rows(loaded: LoadedModel, dataset: Dataset, policy: Policy, registry: 
         )
     saved_as = {"saved_as": loaded.container} if loaded.container else {}
     return replace(scores, scoring=scores.scoring | saved_as)
+
+
+def _require_digest(given: Model | Container | Download) -> None:
+    """Nothing else ties the evidence to the model."""
+    if not (isinstance(given.sha256, str) and re.fullmatch("[0-9a-f]{64}", given.sha256)):
+        raise ValueError("its `sha256` is not 64 hex digits, as `hexdigest()` writes them")
 
 
 def _unpack(container: Container, name: str, *, trusted: bool) -> object:

@@ -11,8 +11,7 @@ from typing import Any
 
 import catboost
 
-from fairgate.data.dataset import Dataset
-from fairgate.labels import label_name
+from fairgate.plugin_api.data import Dataset, label_name
 
 # A table of statistics is keyed by the label's hash, multiplied by this twice over.
 _MULTIPLIER = 0x4906BA494954CB65

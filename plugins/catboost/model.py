@@ -9,15 +9,18 @@ from typing import Any
 import catboost
 import numpy as np
 
-from fairgate.arrays import Floats
-from fairgate.data.dataset import Dataset
-from fairgate.errors import ModelError
-from fairgate.models.failures import refusing_unloadable
-from fairgate.models.inputs import Column, Form, Input
-from fairgate.models.margins import apply_link, settle_link
-from fairgate.models.recognising import name_of
-from fairgate.models.tabular import TabularModel, as_frame
-from fairgate.policy.model import Link, ModelSpec
+from fairgate.plugin_api import Link, ModelError, ModelSpec, name_of
+from fairgate.plugin_api.data import Dataset, Floats
+from fairgate.plugin_api.models import (
+    Column,
+    Form,
+    Input,
+    TabularModel,
+    apply_link,
+    as_frame,
+    refusing_unloadable,
+    settle_link,
+)
 
 from .levels import recover_levels
 

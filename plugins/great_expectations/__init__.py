@@ -1,7 +1,6 @@
 """Runs the Great Expectations suite that a policy names as `data.expectations`."""
 
-from fairgate.extensions import ContractFormat, deferred
-from fairgate.hookspecs import hookimpl
+from fairgate.plugin_api import ContractFormat, deferred, hookimpl
 
 
 @hookimpl

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from fairgate.data.contracts.contract import Contract, RuleResult, composed
-from fairgate.errors import DataError, suggest
+from fairgate.plugin_api import DataError, suggest
+from fairgate.plugin_api.data import Contract, RuleResult, composed
 
 _COLUMN_KEYS = ("column", "column_A", "column_B")
 _NOTES = {"id", "meta", "notes", "description", "severity", "rendered_content"}

@@ -1,8 +1,6 @@
 """Scores ONNX models."""
 
-from fairgate.extensions import ModelLoader, deferred
-from fairgate.hookspecs import hookimpl
-from fairgate.models.recognising import comes_from, has_suffix
+from fairgate.plugin_api import ModelLoader, comes_from, deferred, has_suffix, hookimpl
 
 
 def _is_onnx(source: object) -> bool:

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 import onnx
 
-from fairgate.arrays import Array, Floats
-from fairgate.data.dataset import Dataset
-from fairgate.errors import ModelError, suggest
-from fairgate.models.failures import refusing_unloadable
-from fairgate.models.inputs import Column, Form, Input
-from fairgate.models.margins import apply_link
-from fairgate.models.recognising import name_of
-from fairgate.models.tabular import TabularModel, as_matrix
-from fairgate.policy.model import ModelSpec
+from fairgate.plugin_api import ModelError, ModelSpec, name_of, suggest
+from fairgate.plugin_api.data import Array, Dataset, Floats
+from fairgate.plugin_api.models import (
+    Column,
+    Form,
+    Input,
+    TabularModel,
+    apply_link,
+    as_matrix,
+    refusing_unloadable,
+)
 
 from .graph import class_labels, coded_features, encoded_levels, expose_probabilities
 

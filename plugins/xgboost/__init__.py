@@ -1,8 +1,6 @@
 """Scores XGBoost models."""
 
-from fairgate.extensions import ModelLoader, deferred
-from fairgate.hookspecs import hookimpl
-from fairgate.models.recognising import comes_from, head
+from fairgate.plugin_api import ModelLoader, comes_from, deferred, head, hookimpl
 
 
 def _is_xgboost(source: object) -> bool:

@@ -9,15 +9,18 @@ import numpy as np
 import pyarrow as pa
 import xgboost
 
-from fairgate.arrays import Floats
-from fairgate.data.dataset import Dataset
-from fairgate.models.failures import refusing_unloadable
-from fairgate.models.inputs import Column, Form, Input
-from fairgate.models.margins import apply_link, settle_link
-from fairgate.models.recognising import name_of
-from fairgate.models.tabular import TabularModel, as_matrix
-from fairgate.policy.model import Link, ModelSpec
-from fairgate.policy.schema import Policy
+from fairgate.plugin_api import Link, ModelSpec, Policy, name_of
+from fairgate.plugin_api.data import Dataset, Floats
+from fairgate.plugin_api.models import (
+    Column,
+    Form,
+    Input,
+    TabularModel,
+    apply_link,
+    as_matrix,
+    refusing_unloadable,
+    settle_link,
+)
 
 _LINKS: dict[str, Link] = {
     **dict.fromkeys(("binary:logistic", "reg:logistic"), "logit"),

@@ -1,13 +1,16 @@
+import ast
 import subprocess
 import sys
 from dataclasses import replace
+from importlib import import_module
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from fairgate import hookimpl, plugin_api, registry
-from fairgate.metrics.estimates import Interval, Levels, Measurement
+from fairgate.plugin_api.measuring import Interval, Levels, Measurement
+from fairgate.plugin_api.models import Container, Download, Model, Scores
 from tests.books import ROOT, SCORED, scored_book, write_gate
 
 
@@ -90,10 +93,92 @@ def test_a_format_that_gives_no_text_is_named_with_exit_2(install, command, tmp_
     assert (ran.code, "plugin 'acme' failed" in ran.err) == (2, True)
 
 
+class Noise(Model):
+    features = ()
+
+    def __init__(self, sha256):
+        self.sha256 = sha256
+
+    def columns(self):
+        return []
+
+    def score(self, dataset, policy):
+        return Scores(np.linspace(0, 1, dataset.size))
+
+
+@pytest.fixture
+def run_model(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "model.mine").touch()
+    check, score = {"metric": "mean_score_difference", "within": 0.9}, {"higher_is": "worse"}
+    path = write_gate(tmp_path, scored_book(), check, **SCORED | {"score": score})
+    return lambda model="model.mine": command("check", path, "--model", model, "--format", "json")
+
+
+def loader_of(opened):
+    return plugin_api.ModelLoader(
+        name="mine",
+        accepts=lambda source: plugin_api.has_suffix(source, ".mine") or isinstance(source, Noise),
+        load=lambda source, _: source if isinstance(source, Noise) else opened,
+    )
+
+
+@pytest.mark.parametrize("digest", [None, "", "a" * 63, "g" * 64, "a" * 64 + "\n", b"a" * 64])
+def test_a_malformed_digest_is_named_with_exit_2(install, run_model, digest):
+    store = plugin_api.ModelStore(name="mine", download=lambda uri: Download(uri, digest, ROOT))
+    for hook, offer, model in [
+        ("fairgate_model_loaders", loader_of(Noise(digest)), "model.mine"),
+        ("fairgate_model_loaders", loader_of(Container(digest, dict)), "model.mine"),
+        ("fairgate_model_stores", store, "mine:/card/1"),
+    ]:
+        install(hook, offer)
+        ran = run_model(model)
+        assert (ran.code, "plugin 'acme' failed" in ran.err, "sha256" in ran.err) == (2, True, True)
+
+
+@pytest.mark.parametrize("opened", [Noise("a" * 64), Container("a" * 64, lambda: Noise(None))])
+def test_the_digest_of_the_outermost_file_is_recorded(install, run_model, opened):
+    install("fairgate_model_loaders", loader_of(opened))
+    ran = run_model()
+    assert (ran.code, "a" * 64 in ran.out) == (0, True)
+
+
+def imports(folder):
+    """The dotted name of everything that is imported there."""
+    for file in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.Import):
+                yield from (each.name for each in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                # Two dots lead out of a first-party plugin, and into the rest of fairgate.
+                module = "fairgate" if node.level > 1 else node.module
+                yield from (f"{module}.{each.name}" for each in node.names)
+
+
 def test_every_public_name_exists_and_is_in_the_guide():
     guide = (ROOT / "docs/plugins.md").read_text()
-    assert all(getattr(plugin_api, name) for name in plugin_api.__all__)
-    assert [name for name in plugin_api.__all__ if f"`{name}`" not in guide] == []
+    for file in (ROOT / "fairgate/plugin_api").glob("[a-z]*.py"):
+        assert f"`{import_module(f'fairgate.plugin_api.{file.stem}').__name__}`" in guide
+    names = [each.rpartition(".")[2] for each in imports("fairgate/plugin_api")]
+    assert "ModelStore" in names
+    assert [name for name in names if f"`{name}`" not in guide] == []
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        "examples/plugin",
+        "plugins/catboost",
+        "plugins/great_expectations",
+        "plugins/onnx",
+        "plugins/xgboost",
+    ],
+)
+def test_a_plugin_imports_only_the_public_interface(folder):
+    allowed = ("fairgate.plugin_api.", f"fairgate.{folder.replace('/', '.')}.")
+    used = [name for name in imports(folder) if name.partition(".")[0] == "fairgate"]
+    assert used
+    assert [name for name in used if not name.startswith(allowed)] == []
 
 
 def test_declaring_a_plugin_imports_no_numerical_library():

@@ -3,17 +3,27 @@
 import json
 from hashlib import sha256
 
-from fairgate import plugin_api as api
+from fairgate.plugin_api.data import Wanted
+from fairgate.plugin_api.measuring import (
+    RATIO,
+    Decided,
+    Measurement,
+    Proportions,
+    RateGap,
+    one_decision,
+    tally,
+)
+from fairgate.plugin_api.models import Model, Scores
 
 
 def decline_rate_ratio(summaries, options):
-    counts = summaries.shared(api.tally)
-    declined, approved = counts.count(api.Decided.DECLINED), counts.count(api.Decided.APPROVED)
-    gap = api.RateGap(api.Proportions(declined, approved, "are declined"), api.RATIO)
-    return api.Measurement([gap], obstacle=api.one_decision(counts))
+    counts = summaries.shared(tally)
+    declined, approved = counts.count(Decided.DECLINED), counts.count(Decided.APPROVED)
+    gap = RateGap(Proportions(declined, approved, "are declined"), RATIO)
+    return Measurement([gap], obstacle=one_decision(counts))
 
 
-class Scorecard(api.Model):
+class Scorecard(Model):
     """A JSON file of base points, and the points for each unit of each input."""
 
     def __init__(self, path, spec):
@@ -22,11 +32,11 @@ class Scorecard(api.Model):
         self.features = list(self.card["points"])
 
     def columns(self):
-        return [api.Wanted(name, "the scorecard", is_number=True) for name in self.features]
+        return [Wanted(name, "the scorecard", is_number=True) for name in self.features]
 
     def score(self, dataset, policy):
         terms = (
             points * dataset.finite_numbers(name, "A scorecard needs every input.")
             for name, points in self.card["points"].items()
         )
-        return api.Scores(self.card["base"] + sum(terms))
+        return Scores(self.card["base"] + sum(terms))

@@ -1,0 +1,10 @@
+"""For a data reader or a contract format, and for whatever else reads rows."""
+
+# mypy: implicit-reexport
+# ruff: noqa: F401
+
+from fairgate.arrays import Array, Floats
+from fairgate.data.contracts.contract import Contract, RuleResult, composed
+from fairgate.data.dataset import Dataset
+from fairgate.data.request import Request, Table, Wanted
+from fairgate.labels import label_name

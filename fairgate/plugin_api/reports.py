@@ -1,0 +1,6 @@
+"""For a report format."""
+
+# mypy: implicit-reexport
+# ruff: noqa: F401
+
+from fairgate.evidence.record import Evidence
