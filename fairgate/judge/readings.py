@@ -16,6 +16,7 @@ from fairgate.policy.tolerance import Tolerance
 
 FEWEST_ASSESSED_ROWS = 30
 _POWER_AT_PARITY = 0.95
+_USUAL_CONFIDENCE = 0.95
 
 
 def quantile(confidence: float, comparisons: int = 1) -> float:
@@ -53,9 +54,13 @@ class Reading:
             raise ValueError(f"the interval {self.low} to {self.high} leaves out {self.value}")
 
 
-def too_small(support: Floats, at_parity: Interval, tolerance: Tolerance, z: float) -> Bools:
+def too_small(
+    support: Floats, at_parity: Callable[[float], Interval], tolerance: Tolerance, z: float
+) -> Bools:
     """The groups that would too often miss a pass even if they were treated like the largest."""
-    value, low, high = at_parity
+    # Asking for more confidence must not excuse more groups.
+    z = min(z, quantile(_USUAL_CONFIDENCE))
+    value, low, high = at_parity(z)
     normal = np.vectorize(NormalDist().cdf, otypes=[float])
     misses = np.zeros(len(support))
     for limit, end in ((tolerance.min, low), (tolerance.max, high)):
@@ -76,16 +81,20 @@ def level_readings(
     levels: Levels, tolerance: Tolerance, parity: float | None, confidence: float
 ) -> list[Reading]:
     z, support = quantile(confidence), levels.support
-    interval, exact = levels.interval(z), levels.interval(0)
+    publishable, interval_at = levels.publishable, cache(levels.interval)
+    interval, exact = interval_at(z), interval_at(0)
     small = support < FEWEST_ASSESSED_ROWS
     largest = int(np.lexsort((interval.value, support))[-1])
-    value, low, high = (float(end[largest]) for end in interval)
-    if tolerance.holds(centre := value if parity is None else parity):
+    value = float(interval.value[largest])
+    centre = value if parity is None else parity
+
+    def at_parity(z: float) -> Interval:
         wider = np.sqrt(support[largest] / support)
-        ends = (centre + (end - value) * wider for end in (value, low, high))
-        at_parity = levels.interval_at_parity(z) or Interval(*ends)
+        ends = (centre + (end[largest] - value) * wider for end in interval_at(z))
+        return levels.interval_at_parity(z) or Interval(*ends)
+
+    if tolerance.holds(centre):
         small |= too_small(support, at_parity, tolerance, z) & (support < support[largest])
-    publishable, interval_at = levels.publishable, cache(levels.interval)
 
     def reading(group: int) -> Reading:
         rows = int(levels.rows[group])

@@ -28,7 +28,7 @@ class Pairing:
         # A group with far fewer claims than it should have gets no figures, but can still fail.
         self._testable = self._publishable | (self._support >= FEWEST_PUBLISHED_ROWS)
         largest = self._best_treated(self._support == self._support.max())
-        at_parity = comparison.interval_at_parity(largest, self._z)
+        at_parity = partial(comparison.interval_at_parity, largest)
         self._small = too_small(self._support, at_parity, check.tolerance, self._z)
         self._compared = np.zeros((len(groups), len(groups)), dtype=bool)
 

@@ -126,3 +126,9 @@ def test_a_small_group_does_not_block_a_performance_check():
     book.loc[:149, "sex"] = "other"
     result = gate(book, {"metric": "auc", "min": 0.7, "by": "sex"}, **SCORED)
     assert (result.verdict, finding(result, "other").verdict) == ("warn", "unassessed")
+
+
+def test_more_confidence_does_not_excuse_a_group_as_too_small():
+    book = approvals({"a": (7000, 10000), "b": (7000, 10000), "c": (96, 160)})
+    verdicts = [gate(book, statistics={"confidence": level}).verdict for level in (0.95, 0.9999)]
+    assert verdicts == ["inconclusive", "inconclusive"]
