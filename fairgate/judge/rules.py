@@ -11,7 +11,6 @@ from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.checks import WhenUncertain
 
-_FIX_THE_MODEL = "Change the model or its cut-off, or take this to the policy's owner."
 _MOST_TIMES_THE_DATA = 1000
 
 
@@ -53,7 +52,7 @@ class Rules:
         if self._is_breach(reading):
             always = ", as it is in every case assumed" if reading.assumes else ""
             reason = self._say(reading, f"is {breach(reading.value, tolerance)}{always}")
-            return Ruling(reading, Verdict.FAIL, reason, _FIX_THE_MODEL)
+            return Ruling(reading, Verdict.FAIL, reason, self.check.metric.remedy)
         ruling = self._undecided(reading)
         if not reading.too_small:
             return ruling
@@ -72,7 +71,7 @@ class Rules:
         if tolerance.holds(reading.value):
             return self._within(reading, f", {alone}")
         reason = self._say(reading, f"is {breach(reading.value, tolerance)}, {alone}")
-        return Ruling(reading, Verdict.FAIL, reason, _FIX_THE_MODEL)
+        return Ruling(reading, Verdict.FAIL, reason, self.check.metric.remedy)
 
     def _is_breach(self, reading: Reading) -> bool:
         tolerance = self.check.tolerance
@@ -104,7 +103,7 @@ class Rules:
                 f"chance. No figures are given, since they would rest on under "
                 f"{FEWEST_PUBLISHED_ROWS} claims."
             )
-            return Ruling(reading, Verdict.FAIL, reason, _FIX_THE_MODEL)
+            return Ruling(reading, Verdict.FAIL, reason, self.check.metric.remedy)
         verdict = Verdict.UNASSESSED if reading.too_small else Verdict.INCONCLUSIVE
         whose = (
             "it"

@@ -31,6 +31,7 @@ def fairgate_metrics() -> list[Metric]:
     return [
         Metric(
             name="vif",
+            remedy="Drop or combine the inputs that repeat each other.",
             summary="The largest variance inflation factor among the model's inputs.",
             guidance="1 means that no input can be predicted from the others by a straight line; "
             "at 10, they explain 90% of one. It matters where coefficients are read as reasons, "

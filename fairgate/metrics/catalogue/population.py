@@ -61,6 +61,7 @@ def fairgate_metrics() -> list[Metric]:
     return [
         Metric(
             name="representation",
+            remedy="Test on data that cover this group, or find out why it is missing.",
             summary="A group's share of the rows.",
             guidance="Shows whether the data cover the people whom the model will judge. With "
             "`expected: {sex: {female: 0.51, male: 0.49}}` it is the share over the expected "
@@ -74,6 +75,7 @@ def fairgate_metrics() -> list[Metric]:
         ),
         Metric(
             name="population_stability",
+            remedy="Find out what has changed, and whether the model still suits these customers.",
             summary="How far a distribution has moved from a baseline's (PSI).",
             guidance="By custom, under 0.1 is stable and over 0.25 is a large shift. It compares "
             "the score, or any `column`, in bins, so it misses a shift within a bin. With `by`, "
