@@ -94,6 +94,8 @@ class Metric:
     bounds: tuple[float, float] = (-inf, inf)
     """The values that it can take. A tolerance beyond them is a mistake."""
     options: type[MetricOptions] = MetricOptions
+    is_search: bool = False
+    """Its one finding names the worst group, so a waiver must hold for the whole interval."""
     remedy: str = "Change the model or its cut-off, or take this to the policy's owner."
     """What to do about a breach."""
 

@@ -3,20 +3,18 @@
 from fairgate.data.book import Book
 from fairgate.errors import FairgateError
 from fairgate.policy.loading import LoadedPolicy
-from fairgate.proxies.recodings import giveaways, recodings
+from fairgate.proxies.recodings import Recodings
 from fairgate.summaries.summaries import Summariser
 
 
 def withheld_inputs(loaded: LoadedPolicy, book: Book, inputs: list[str]) -> list[str]:
     """Those that are, or recode, an attribute that has no `permitted_input`."""
     summaries = Summariser(loaded, book).summaries(loaded.checks[0], ())
-    found = {
-        name
-        for attribute, spec in loaded.policy.protected.items()
-        if not spec.permitted_input
-        for find in (recodings, giveaways)
-        for name in find(summaries, attribute, inputs)
-    }
+    found: set[str] = set()
+    for attribute, spec in loaded.policy.protected.items():
+        if not spec.permitted_input:
+            recodings = Recodings(summaries, attribute, inputs)
+            found.update(recodings.following(), recodings.giving_away(inputs))
     if found == set(inputs):
         raise FairgateError(
             f"{loaded.document.place('protected')}: every input is a protected attribute or a "

@@ -56,13 +56,18 @@ def is_yaml(path: Path) -> bool:
 
 def is_in_bundle(path: Path, content: Callable[[Path], bytes | None]) -> bool:
     """Only if the files beside it record this very text, since any folder may hold their names."""
-    if path.name != "policy.yaml" or not (checksums := content(path.with_name("SHA256SUMS"))):
+    if path.name != "policy.yaml":
         return False
     # git may have changed the ends of lines.
     digest = sha256((content(path) or b"").replace(b"\r\n", b"\n")).hexdigest()
     recorded = f'"resolved_sha256": "{digest}"'.encode()
-    is_listed = f"{digest}  {path.name}".encode() in checksums.splitlines()
-    return is_listed and recorded in (content(path.with_name("result.json")) or b"")
+    # A search for alternatives keeps its candidates' policies two folders down.
+    for folder in path.parents[:3]:
+        checksums = content(folder / "SHA256SUMS") or b""
+        if f"{digest}  {path.relative_to(folder).as_posix()}".encode() in checksums.splitlines():
+            is_search = b'"resolved_sha256"' in (content(folder / "search.json") or b"")
+            return is_search or recorded in (content(folder / "result.json") or b"")
+    return False
 
 
 def _content(path: Path) -> bytes | None:

@@ -12,8 +12,6 @@ from fairgate.policy.schema import Policy
 from fairgate.policy.tolerance import Tolerance, tolerance_mistakes
 
 _LIMITS = ("min", "max", "within")
-# Their one finding names the worst group, and only its interval speaks for the others.
-_SEARCHES = ("worst_subgroup",)
 
 
 def bind_waivers(
@@ -27,9 +25,8 @@ def bind_waivers(
             mistakes.append(("check", message))
         elif check := by_id.get(waiver.check):
             mistakes += [*_misfits(waiver, check), *_misplaced(waiver, check, policy)]
-            is_search = check.metric.name in _SEARCHES
             bound = BoundWaiver(
-                waiver, _tolerance(waiver, check), waiver.holds_on(as_of), is_search
+                waiver, _tolerance(waiver, check), waiver.holds_on(as_of), check.metric.is_search
             )
             by_id[check.id] = replace(check, waivers=(*check.waivers, bound))
         causes = (("checks", waiver.check),)
@@ -68,7 +65,7 @@ def _misfits(waiver: Waiver, check: BoundCheck) -> Iterator[tuple[str, str]]:
 
 
 def _misplaced(waiver: Waiver, check: BoundCheck, policy: Policy) -> Iterator[tuple[str, str]]:
-    if waiver.by and check.metric.name in _SEARCHES:
+    if waiver.by and check.metric.is_search:
         yield "by", "a waiver for one subgroup would hide the next worst. Remove `by` and `group`."
         return
     if waiver.group and len(waiver.group) != len(waiver.by or ()):

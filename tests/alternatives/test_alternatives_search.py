@@ -23,6 +23,7 @@ from fairgate.data.reading import read_source
 from fairgate.data.request import Wanted
 from fairgate.inputs import prepare_inputs
 from fairgate.policy.data import DataSpec
+from fairgate.policy.discovery import is_in_bundle
 from fairgate.policy.loading import load_policy
 from fairgate.registry import installed
 from tests.alternative_books import CREDIT, INPUTS, PRICING, people, write_case
@@ -465,3 +466,15 @@ def test_registering_the_methods_imports_nothing_heavy():
         "assert not {'numpy', 'lightgbm'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_saved_searchs_policies_are_not_taken_for_live_ones(credit):
+    _, out = credit
+    policies = list(out.rglob("policy.yaml"))
+
+    def content(path):
+        return path.read_bytes() if path.is_file() else None
+
+    assert len(policies) > 1
+    assert all(is_in_bundle(policy, content) for policy in policies)
+    assert not is_in_bundle(out.with_name("policy.yaml"), content)

@@ -155,7 +155,8 @@ def test_tightening_never_lets_through_what_the_standard_stops(
 
     by_itself = yaml.safe_load(heir.resolved_policy)
     del by_itself["checks"]["gate"]["inherited"]
-    assert fairgate.check(by_itself, book).passed
+    # A narrower tolerance would excuse the group as too small. More confidence does not.
+    assert fairgate.check(by_itself, book).passed == ("checks" in tightening)
 
 
 def test_a_file_in_between_cannot_launder_a_loosening(mistakes):

@@ -72,6 +72,7 @@ class SubgroupOptions(MetricOptions):
             measure_estimated=None,
             scope=metric.scope,
             options=metric.options,
+            is_search=True,
         )
 
 
