@@ -32,6 +32,7 @@ def book(rows: int) -> pd.DataFrame:
     tilt = frame.x0 + frame.x1 * frame.x2 + random.logistic(size=rows)
     frame["sex"] = np.where(tilt > 0, "female", "male")
     frame["origin"] = np.digitize(tilt, [-2, 0, 1, 3])
+    frame["region"] = pd.qcut(tilt, 20, labels=False)
     frame["default"] = frame[INPUTS[:8]].sum(axis=1) / 2 + random.logistic(size=rows) > 1.5
     return frame
 
@@ -87,6 +88,7 @@ if __name__ == "__main__":
             "one default LightGBM fit, 50,000 rows": partial(fit, small),
             "screening 20 inputs for 2 groups": partial(screen, small, "sex"),
             "screening 20 inputs for 5 groups": partial(screen, small, "origin"),
+            "screening 20 inputs for 20 groups": partial(screen, small, "region"),
         }
     )
     model, sizes = fit(small), (50_000, 250_000, 1_000_000)

@@ -1,6 +1,5 @@
 """Predicts an attribute from inputs, each row by what was learnt from other rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,20 +10,8 @@ from fairgate.data.dataset import Dataset
 from fairgate.proxies.variables import in_order_of_appearance, quantity, written_dates
 
 FOLDS = 12
-_BOOSTED_FOLDS = 3
 _BINS = (8, 64)
 _ROWS_A_FINE_BIN = 25
-_MOST_NATIVE_LABELS = 32
-_BOOSTING = {
-    "objective": "l2",
-    "learning_rate": 0.15,
-    "max_bin": 63,
-    "num_iterations": 150,
-    "early_stopping_round": 10,
-    "deterministic": True,
-    "force_col_wise": True,
-    "verbose": -1,
-}
 
 
 @dataclass(frozen=True)
@@ -124,41 +111,12 @@ def _fit_means(codes: Ints, target: Target) -> Fit:
     return replace(fit, reach_error=max(fit.error, float(np.sqrt(variance))))
 
 
-def fit_together(predictors: Sequence[Predictor], target: Target) -> Fit:
-    """Gradient boosting. An input with many labels enters as its shrunken means."""
-    import lightgbm
-
-    many = [p.labels for p in predictors if p.labels is not None and _has_many(p.labels)]
-    few = [p.labels for p in predictors if p.labels is not None and p.numbers is None]
-    few = [labels for labels in few if not _has_many(labels)]
-    plain = [*few, *(p.numbers for p in predictors if p.numbers is not None)]
-    predicted, training_loss = np.empty(len(target.values)), 0.0
-    for fold in range(_BOOSTED_FOLDS):
-        is_held = target.folds % _BOOSTED_FOLDS == fold
-        held, taught = np.flatnonzero(is_held), np.flatnonzero(~is_held)
-        lesson, exam = target.of(taught), target.of(held)
-        inputs = np.array([*plain, *many], np.float64).T
-        for at, codes in enumerate(many, len(plain)):
-            inputs[taught, at] = _out_of_fold(codes[taught], lesson)[0]
-            means = _shrunken_means(_sums(codes[taught], lesson, int(codes.max()) + 1))
-            inputs[held, at] = means[codes[held]]
-        training = lightgbm.Dataset(
-            inputs[taught],
-            lesson.values,
-            weight=lesson.weights,
-            categorical_feature=[*range(len(few))],
-        )
-        testing = training.create_valid(inputs[held], exam.values, weight=exam.weights)
-        booster = lightgbm.train(
-            _BOOSTING, training, valid_sets=[training, testing], valid_names=["taught", "held"]
-        )
-        predicted[held] = np.asarray(booster.predict(inputs[held]))
-        training_loss += booster.best_score["taught"]["l2"] / _BOOSTED_FOLDS
-    return Fit.of(target, predicted, training_loss)
-
-
-def _has_many(codes: Ints) -> bool:
-    return bool(codes.max() >= _MOST_NATIVE_LABELS)
+def taught_means(codes: Ints, taught: Ints, target: Target) -> Floats:
+    """Each row's shrunken mean, from the rows `taught` but for those of its own fold."""
+    lesson = target.of(taught)
+    means = _shrunken_means(_sums(codes[taught], lesson, int(codes.max()) + 1))[codes]
+    means[taught] = _out_of_fold(codes[taught], lesson)[0]
+    return means
 
 
 def _out_of_fold(codes: Ints, target: Target) -> tuple[Floats, float]:

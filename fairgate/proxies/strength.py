@@ -11,7 +11,7 @@ from fairgate.judge.findings import group_name
 from fairgate.judge.readings import FEWEST_ASSESSED_ROWS
 from fairgate.metrics.catalogue.proxies import ProxyOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
-from fairgate.proxies.learning import FOLDS, Fit, Predictor, Target, fit_together
+from fairgate.proxies.learning import FOLDS, Fit, Predictor, Target
 from fairgate.proxies.recodings import Recodings, inputs_of
 from fairgate.proxies.sampling import draw, undivided
 from fairgate.proxies.targets import Membership, group_count, groups_present, memberships, stated
@@ -51,12 +51,16 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
         assessed = [min(assessed, key=lambda each: (each.clarity, each.values.sum()))]
     sample, folds = summaries.book.dataset.take(rows, inputs), np.arange(len(rows)) % FOLDS
     predictors = {name: Predictor(sample, name) for name in inputs}
-    clues = []
+    together, clues = None, []
+    if options.together and len(inputs) > 1:
+        from fairgate.proxies.boosting import Together
+
+        together = Together(list(predictors.values()))
     for membership in assessed:
         target = Target(membership.values, weights, folds)
         fits: dict[str | None, Fit] = {name: each.fit(target) for name, each in predictors.items()}
-        if options.together and len(inputs) > 1:
-            joint = fit_together(list(predictors.values()), target)
+        if together:
+            joint = together.fit(target)
             # What could not be learnt of an input alone is missing from the joint fit too.
             least_learnt = max(fits.values(), key=lambda fit: fit.shortfall)
             fits[None] = replace(joint, shortfall=joint.shortfall + least_learnt.shortfall)

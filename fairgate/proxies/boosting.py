@@ -1,0 +1,76 @@
+"""Predicts an attribute from all of the inputs together, by gradient boosting."""
+
+from collections.abc import Sequence
+
+import lightgbm
+import numpy as np
+
+from fairgate.arrays import Floats, Ints
+from fairgate.data.attributes import even_edges
+from fairgate.proxies.learning import Fit, Predictor, Target, taught_means
+
+_FOLDS = 3
+_MOST_NATIVE_LABELS = 32
+_BINS = 63
+_BOOSTING = {
+    "objective": "l2",
+    "learning_rate": 0.15,
+    "max_bin": _BINS,
+    "num_iterations": 150,
+    "early_stopping_round": 10,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+
+
+class Together:
+    """An input with many labels enters as the rank of its shrunken means."""
+
+    def __init__(self, predictors: Sequence[Predictor]) -> None:
+        self._many = [p.labels for p in predictors if p.labels is not None and _has_many(p.labels)]
+        few = [p.labels for p in predictors if p.labels is not None and p.numbers is None]
+        few = [labels for labels in few if not _has_many(labels)]
+        self._plain = [*few, *(p.numbers for p in predictors if p.numbers is not None)]
+        self._categorical = [*range(len(few))]
+        # Finding bins takes longer than boosting, and ranks let every group and fold share them.
+        ranks = [np.arange(len(codes)) % _BINS for codes in self._many]
+        self._bins = lightgbm.Dataset(
+            np.array([*self._plain, *ranks], np.float64).T,
+            categorical_feature=self._categorical,
+            params=_BOOSTING,
+        ).construct()
+
+    def fit(self, target: Target) -> Fit:
+        predicted, training_loss = np.empty(len(target.values)), 0.0
+        for fold in range(_FOLDS):
+            is_held = target.folds % _FOLDS == fold
+            held, taught = np.flatnonzero(is_held), np.flatnonzero(~is_held)
+            ranks = [_ranks(taught_means(codes, taught, target), taught) for codes in self._many]
+            inputs = np.column_stack([*self._plain, *ranks]).astype(np.float64, copy=False)
+            training = self._rows(inputs[taught], target.of(taught), self._bins)
+            testing = self._rows(inputs[held], target.of(held), training)
+            booster = lightgbm.train(
+                _BOOSTING, training, valid_sets=[training, testing], valid_names=["taught", "held"]
+            )
+            predicted[held] = np.asarray(booster.predict(inputs[held]))
+            training_loss += booster.best_score["taught"]["l2"] / _FOLDS
+        return Fit.of(target, predicted, training_loss)
+
+    def _rows(self, inputs: Floats, target: Target, bins: lightgbm.Dataset) -> lightgbm.Dataset:
+        return lightgbm.Dataset(
+            inputs,
+            target.values,
+            reference=bins,
+            weight=target.weights,
+            categorical_feature=self._categorical,
+            params=_BOOSTING,
+        )
+
+
+def _has_many(codes: Ints) -> bool:
+    return bool(codes.max() >= _MOST_NATIVE_LABELS)
+
+
+def _ranks(means: Floats, taught: Ints) -> Ints:
+    return np.searchsorted(even_edges(means[taught], _BINS), means, side="right")
