@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from time import process_time
+from time import perf_counter
 from typing import Any
 
 import catboost
@@ -73,16 +73,16 @@ def through_fairgate(model: object, book: pd.DataFrame) -> Callable[[], object]:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    started = process_time()
+    started = perf_counter()
     work()
-    return process_time() - started
+    return perf_counter() - started
 
 
 def main(rows: int) -> None:
     accounts = pd.read_parquet(ACCOUNTS).astype(dict.fromkeys(LABELS, "category")).head(5000)
     inputs = accounts.drop(columns=["id", "default", "sex"])
     book = inputs.sample(rows, replace=True, random_state=0, ignore_index=True)
-    print(f"CPU seconds for {rows:,} rows: the library, fairgate, and their ratio")
+    print(f"Seconds for {rows:,} rows: the library, fairgate, and their ratio")
     for name, model, predict in trained(inputs, accounts["default"], book):
         score = through_fairgate(model, book)
         own, ours = np.median([(seconds(predict), seconds(score)) for _ in range(ROUNDS)], axis=0)

@@ -137,5 +137,6 @@ def to_numpy(column: pa.ChunkedArray | pa.Array) -> Array:
         values = np.full(len(column), np.nan)
         values[present] = to_numpy(column.drop_null())
         return values
-    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    return np.from_dlpack(whole)
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return np.from_dlpack(column)

@@ -16,6 +16,8 @@ from fairgate.errors import DataError
 HEADER_WITHIN = 100
 """The header is looked for in this many rows."""
 
+# Each block has its own dictionary of labels, and fewer are quicker to merge.
+_BLOCK_BYTES = 4 << 20
 _TOTAL = re.compile(r"(grand ?|sub-?)?(totals?|totaal|totale|sum|summe|gesamt):?", re.IGNORECASE)
 
 
@@ -78,7 +80,9 @@ def parse_columns(
     """Some columns of regular UTF-8 rows. Only an empty cell is null, so `NA` stays a label."""
     table = arrow_csv.read_csv(
         pa.BufferReader(text),
-        arrow_csv.ReadOptions(column_names=[str(at) for at in range(width)]),
+        arrow_csv.ReadOptions(
+            column_names=[str(at) for at in range(width)], block_size=_BLOCK_BYTES
+        ),
         arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted),
         arrow_csv.ConvertOptions(
             column_types={str(at): kind for at, kind in types.items()},
