@@ -13,6 +13,8 @@ checks:
     pairs: true
     without: [sex, gender, age, driver_age]
     min: 0.8
+    lenient_intersections: &few-claims >-
+      Pairs of attributes make many cells with few claims, and even at parity one is often undecided.
     maps_to: &outcomes-by-group
       - eu-ai-act/art-9-6
       - eu-ai-act/art-9-8
@@ -39,6 +41,7 @@ checks:
     involving: [age, driver_age]
     without: [sex, gender]
     min: 0.8
+    lenient_intersections: *few-claims
     maps_to: *outcomes-by-group
 
   sufficiency-by-sex:

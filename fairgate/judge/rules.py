@@ -50,7 +50,8 @@ class Rules:
         ):
             return self._within(reading)
         if self._is_breach(reading):
-            always = ", as it is in every case assumed" if reading.assumes else ""
+            has_cases = reading.assumes and reading.least < reading.most
+            always = ", as it is in every case assumed" if has_cases else ""
             reason = self._say(reading, f"is {breach(reading.value, tolerance)}{always}")
             return Ruling(reading, Verdict.FAIL, reason, self.check.metric.remedy)
         ruling = self._undecided(reading)
@@ -89,7 +90,7 @@ class Rules:
         advice = ""
         if reading.assumes:
             predicate = f"is within tolerance if {reading.assumes}{how}"
-            advice = "No data here can confirm that. Observe the attribute for a sample of rows."
+            advice = "No data here can confirm that. Observe the attribute for more rows."
         if amber and not amber.holds(reading.value):
             reason = self._say(reading, f"{predicate}, but in its amber band (wanted: {amber})")
             return Ruling(reading, Verdict.WARN, reason, "Review it before it becomes a breach.")

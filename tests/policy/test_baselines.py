@@ -167,12 +167,12 @@ def test_a_surcharge_that_lifts_prices_out_of_the_references_range_blocks(refere
 
 
 @pytest.mark.slow
-def test_a_sound_model_clears_the_credit_baseline_with_small_minorities():
+def test_a_sound_model_clears_the_credit_baseline_with_small_minorities_and_a_reference():
     def cleared(seed):
         shares = [0.82, 0.09, 0.04, 0.03, 0.02]
         origin = np.random.default_rng([1, seed]).choice(list("abcde"), 10_000, p=shares)
-        protected = {"sex": {}, "age": {"bands": [25, 60]}, "origin": {}}
+        protected = {"sex": {}, "age": {"bands": [25, 60]}, "origin": {"reference": "a"}}
         whole = policy(**SCORED | CREDIT, protected=protected)
         return fairgate.check(whole, equal_book(seed).assign(origin=origin)).passed
 
-    assert sum(map(cleared, range(100))) >= 85
+    assert sum(map(cleared, range(100))) >= 90
