@@ -4,17 +4,15 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import yaml
-from pydantic import BaseModel
 
 from fairgate.alternatives.incumbent import Incumbent
 from fairgate.evidence.disk import explaining
 from fairgate.evidence.provenance import resolved_policy
 from fairgate.metrics.catalogue.proxies import InputOptions
 from fairgate.models.features import spelling
-from fairgate.policy.fields import File
 
 Content = dict[str, Any]
 
@@ -29,28 +27,17 @@ def candidate_policy(
     loaded = gated.loaded
     content: Content = yaml.safe_load(resolved_policy(loaded, {}))
     replaced = {"model": None, "attestations": None} | ({} if data else {"data": None})
-
-    def relocate(section: object, written: Any) -> None:
-        if isinstance(section, BaseModel):
-            for key, declared in type(section).model_fields.items():
-                is_file = File in get_args(declared.annotation) or (
-                    get_args(File)[-1] in declared.metadata
-                )
-                if is_file and key in written:
-                    written[key] = locate(loaded.folder / getattr(section, key))
-                elif written.get(key):
-                    relocate(getattr(section, key), written[key])
-        elif isinstance(section, dict):
-            for key in section.keys() & written.keys():
-                relocate(section[key], written[key])
-
     content = {key: value for key, value in content.items() if key not in replaced}
     if data:
         content.setdefault("data", {}).pop("path", None)
-    relocate(loaded.policy, content)
+    for file in loaded.inputs:
+        if file.is_side_file and file.key[0] in content:
+            section: Any = content
+            for key in file.key[:-1]:
+                section = section[key]
+            section[file.key[-1]] = locate(loaded.folder / file.path)
     for check in loaded.checks:
         written = content["checks"][check.id]
-        relocate(check.options, written)
         if isinstance(check.options, InputOptions):
             written.pop("inputs", None)
             if further := _beside_the_model(gated, check.options):
