@@ -6,7 +6,6 @@ import numpy as np
 
 from fairgate.judge.checks import judge_check
 from fairgate.judge.findings import CheckResult
-from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.estimates import Measurement
 from fairgate.policy.binding import BoundCheck
 from fairgate.progress import step
@@ -38,12 +37,5 @@ def _measure(check: BoundCheck, summaries: Summaries) -> tuple[Groups, Measureme
 
 def _constant_attributes(summaries: Summaries) -> list[str]:
     """The other attributes would still make groups of an intersection with one of these."""
-    rows, constant = summaries.included, []
-    for attribute in (summaries.book.attributes[name] for name in summaries.by):
-        if attribute.codes is not None:
-            counts = attribute.sizes(rows)
-            constant += [attribute.name] * int(counts.sum() - counts.max() < FEWEST_PUBLISHED_ROWS)
-        elif attribute.quantity is not None:
-            values = attribute.quantity[rows]
-            constant += [attribute.name] * int(not np.fmin.reduce(values) < np.fmax.reduce(values))
-    return constant
+    rows, attributes = summaries.included, summaries.book.attributes
+    return [name for name in summaries.by if not attributes[name].varies(rows)]

@@ -1,6 +1,5 @@
 """What a candidate loses in performance, with paired intervals, as both score the same rows."""
 
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from fairgate.alternatives.losses import Logistic, Loss
 from fairgate.alternatives.record import Estimate
 from fairgate.arrays import Floats
+from fairgate.metrics.estimates import quantile
 
 
 class Performance(NamedTuple):
@@ -33,7 +33,7 @@ def costs(
     own: dict[str, Performance], reference: dict[str, Performance], confidence: float
 ) -> dict[str, Estimate]:
     """AUC lost, and the share by which a loss has grown."""
-    found, z = {}, NormalDist().inv_cdf((1 + confidence) / 2)
+    found, z = {}, quantile(confidence)
     for name, base in reference.items():
         if name == "auc":
             value, influence = base.value - own[name].value, base.influence - own[name].influence

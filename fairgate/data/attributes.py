@@ -9,7 +9,7 @@ from fairgate.data.columns import Labels, holds_codes, to_numbers
 from fairgate.data.dataset import Dataset
 from fairgate.data.probabilities import read_areas, read_probabilities
 from fairgate.errors import DataError
-from fairgate.labels import NOT_STATED, label_key
+from fairgate.labels import FEWEST_PUBLISHED_ROWS, NOT_STATED, label_key
 from fairgate.policy.attributes import Attribute, band_names
 from fairgate.policy.loading import LoadedPolicy
 
@@ -54,6 +54,15 @@ class Protected:
             return np.asarray(rows @ self.probabilities)
         assert self.codes is not None
         return np.bincount(self.codes[rows], minlength=len(self.groups))
+
+    def varies(self, rows: Bools) -> bool:
+        """Whether some kept rows differ in it: for groups, more than a rare few."""
+        if self.codes is not None:
+            sizes = self.sizes(rows)
+            return bool(sizes.sum() - sizes.max() >= FEWEST_PUBLISHED_ROWS)
+        assert self.quantity is not None
+        values = self.quantity[rows]
+        return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
 
     def with_bands(self) -> "Protected":
         """A quantity that has no bands is cut into fifths. Any other attribute stays as it is."""

@@ -5,11 +5,10 @@ from dataclasses import asdict, replace
 from fairgate.judge.findings import CheckResult, Finding, Range, worst_first
 from fairgate.judge.groupings import GroupingJudge, Judged
 from fairgate.judge.proxies import side_by_side
-from fairgate.judge.readings import quantile
 from fairgate.judge.rules import Rules
 from fairgate.judge.verdicts import Verdict, worst
 from fairgate.judge.waivers import waive, waiver_record
-from fairgate.metrics.estimates import Measurement
+from fairgate.metrics.estimates import Measurement, quantile
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.checks import Statistics, Terms
 from fairgate.policy.schema import Policy

@@ -4,9 +4,10 @@ from dataclasses import replace
 from math import isnan
 
 from fairgate.judge.findings import Finding
-from fairgate.judge.readings import Reading, quantile
+from fairgate.judge.readings import Reading
 from fairgate.judge.rules import Rules, Ruling
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
+from fairgate.metrics.estimates import quantile
 from fairgate.summaries.groups import Groups
 
 

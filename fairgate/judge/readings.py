@@ -11,17 +11,12 @@ import numpy as np
 
 from fairgate.arrays import Bools, Floats
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
-from fairgate.metrics.estimates import Interval, Levels
+from fairgate.metrics.estimates import Interval, Levels, quantile
 from fairgate.policy.tolerance import Tolerance
 
 FEWEST_ASSESSED_ROWS = 30
 _POWER_AT_PARITY = 0.95
 _USUAL_CONFIDENCE = 0.95
-
-
-def quantile(confidence: float, comparisons: int = 1) -> float:
-    """The two-sided normal quantile, with Bonferroni's correction."""
-    return -NormalDist().inv_cdf((1 - confidence) / 2 / max(comparisons, 1))
 
 
 @dataclass(frozen=True)
@@ -72,11 +67,6 @@ def too_small(
     return (support < FEWEST_ASSESSED_ROWS) | ~(misses <= 1 - _POWER_AT_PARITY)
 
 
-def is_excluded(tolerance: Tolerance, *values: float) -> bool:
-    """Whether they all lie beyond one limit."""
-    return all(map(tolerance.is_below, values)) or all(map(tolerance.is_above, values))
-
-
 def level_readings(
     levels: Levels, tolerance: Tolerance, parity: float | None, confidence: float
 ) -> list[Reading]:
@@ -106,7 +96,7 @@ def level_readings(
         if not publishable[group]:
             may_fail = support[group] >= FEWEST_PUBLISHED_ROWS
             judged = exact[1:] if levels.assumes else [interval.value]
-            is_outside = may_fail and is_excluded(tolerance, *(each[group] for each in judged))
+            is_outside = may_fail and tolerance.excludes(*(each[group] for each in judged))
             return Reading(
                 group=group,
                 rows=rows,

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from fairgate.arrays import Bools, Floats, Ints
-from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading, is_excluded, quantile, too_small
+from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading, too_small
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
-from fairgate.metrics.estimates import Comparison
+from fairgate.metrics.estimates import Comparison, quantile
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.checks import Statistics
 from fairgate.summaries.groups import Groups
@@ -127,7 +127,7 @@ class Pairing:
         if not self._publishable[[group, reference]].all():
             withheld = Reading(group, rows, small, reference, comparison.name, withheld=True)
             judged = (least, most) if comparison.assumes else (value,)
-            is_outside = is_excluded(self._check.tolerance, *(each[chosen] for each in judged))
+            is_outside = self._check.tolerance.excludes(*(each[chosen] for each in judged))
             return replace(withheld, differs=differs) if is_outside else withheld
         if len(references) > 1:
             # The best treated is itself an estimate. The adverse end must hold against each

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from math import ceil, isfinite, isnan
 from statistics import NormalDist
 
-from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading, is_excluded
+from fairgate.judge.readings import FEWEST_ASSESSED_ROWS, Reading
 from fairgate.judge.verdicts import Verdict
 from fairgate.judge.wording import breach, estimate, figure
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
@@ -80,7 +80,7 @@ class Rules:
             return tolerance.is_below(reading.high) or tolerance.is_above(reading.low)
         # No one assumption is known to be the right one, so a breach must show under them all.
         judged = (reading.least, reading.most) if reading.assumes else (reading.value,)
-        return is_excluded(tolerance, *judged) and reading.differs(self.corrected_z)
+        return tolerance.excludes(*judged) and reading.differs(self.corrected_z)
 
     def _within(self, reading: Reading, how: str = "") -> Ruling:
         amber, predicate = (
@@ -124,7 +124,7 @@ class Rules:
                 reading, undecided, f"{self._say(reading, 'is in doubt')} {reading.doubt}"
             )
         least, most = reading.least, reading.most
-        if not (tolerance.holds(least, most) or is_excluded(tolerance, least, most)):
+        if not (tolerance.holds(least, most) or tolerance.excludes(least, most)):
             span = f"{figure(least, tolerance)} to {figure(most, tolerance)}"
             predicate = f"could truly be anywhere from {span}, given what is unobserved"
             advice = "More rows will not settle it: observe more of what is missing."

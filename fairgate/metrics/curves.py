@@ -1,10 +1,9 @@
 """Each group's outcomes against its scores, decile by decile, for `details` and the report."""
 
-from statistics import NormalDist
-
 import numpy as np
 
 from fairgate.metrics.claims import DECILES, claims
+from fairgate.metrics.estimates import quantile
 from fairgate.summaries.summaries import Summaries
 
 Curve = list[dict[str, float]]
@@ -13,7 +12,7 @@ Curve = list[dict[str, float]]
 def curves(summaries: Summaries) -> list[Curve]:
     """Use it through `summaries.shared`. A decile with too few claims to publish is left out."""
     book = summaries.shared(claims)
-    z = NormalDist().inv_cdf((1 + summaries.policy.statistics.confidence) / 2)
+    z = quantile(summaries.policy.statistics.confidence)
     highest = np.inf if book.is_amount or summaries.policy.exposure else 1
     found: list[Curve] = [[] for _ in summaries.groups.labels]
     for decile in range(DECILES):

@@ -7,6 +7,7 @@ many comparisons, and 0 for what would stay unknown however many rows there were
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,11 @@ import numpy as np
 from fairgate.arrays import Bools, Floats, Ints
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.summaries.groups import Groups
+
+
+def quantile(confidence: float, comparisons: int = 1) -> float:
+    """The two-sided normal quantile, with Bonferroni's correction."""
+    return -NormalDist().inv_cdf((1 - confidence) / 2 / max(comparisons, 1))
 
 
 class Interval(NamedTuple):

@@ -32,6 +32,10 @@ class Tolerance:
         """Limits are inclusive, whatever floating point makes of them. NaN is never within."""
         return all(v == v and not self.is_below(v) and not self.is_above(v) for v in values)
 
+    def excludes(self, *values: float) -> bool:
+        """Whether they all lie beyond one limit."""
+        return all(map(self.is_below, values)) or all(map(self.is_above, values))
+
     @property
     def is_one_sided(self) -> bool:
         return self.min == -inf or self.max == inf

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from fairgate.arrays import Bools, Floats, Ints
-from fairgate.judge.readings import quantile
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.estimated.errors import Errors, Gap, slopes_of
 from fairgate.metrics.estimated.proxy import Proxy, Slice
-from fairgate.metrics.estimates import Comparison, Estimates, Interval, Levels
+from fairgate.metrics.estimates import Comparison, Estimates, Interval, Levels, quantile
 from fairgate.metrics.gaps import NEGATIVE_MEAN
 from fairgate.metrics.sufficiency import overlap_with, unmatched
 from fairgate.policy.binding import BoundCheck

@@ -30,7 +30,7 @@ def skipped_breaches(
         values, support = comparison.interval(group, reference, 0).value, comparison.support
         for value, one, other in zip(values, group, reference, strict=True):
             if (
-                (tolerance.is_below(value) or tolerance.is_above(value))
+                tolerance.excludes(value)
                 and min(support[one], support[other]) >= FEWEST_PUBLISHED_ROWS
                 and comparison.differs(np.array(one), np.array(other), z)
             ):

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from fairgate.arrays import Array, Bools
 from fairgate.metrics.catalogue.intersections import SubgroupOptions
-from fairgate.metrics.estimates import Interval
+from fairgate.metrics.estimates import Interval, quantile
 from fairgate.metrics.subgroups.pairs import Measured, Pair
 from fairgate.metrics.subgroups.screening import skipped_breaches
 from fairgate.summaries.hashing import by_frequency, column_content, row_hashes
@@ -83,7 +82,7 @@ class Search:
 
     def table(self, part: int) -> dict[str, Any]:
         """The worst subgroups on all the rows, each against the reference that is worst for it."""
-        z = NormalDist().inv_cdf((1 + self._summaries.policy.statistics.confidence) / 2)
+        z = quantile(self._summaries.policy.statistics.confidence)
         worst: dict[tuple[Any, ...], dict[str, Any]] = {}
         for grouping, ends in self._intervals(part, z):
             comparison = grouping.whole.parts[part]
