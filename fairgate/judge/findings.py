@@ -13,13 +13,16 @@ from fairgate.policy.tolerance import Tolerance
 
 def _plain(value: Any) -> Any:
     """As JSON can hold it: NumPy's values become Python's, and NaN and infinity null."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
+    if isinstance(value, float):
+        return float(value) if isfinite(value) else None
     if isinstance(value, dict):
         return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not isfinite(value) else value
+    # A long double's `tolist` gives itself.
+    if hasattr(value, "tolist") and type(listed := value.tolist()) is not type(value):
+        return _plain(listed)
+    return value
 
 
 Figure = Annotated[float | None, AfterValidator(_plain)]

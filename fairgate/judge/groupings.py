@@ -60,8 +60,9 @@ class GroupingJudge:
             rules = replace(rules, when_uncertain="warn")
         rulings = [list(map(rules.apply, parts)) for _, parts in sorted(self._readings.items())]
         rulings = _settled(rulings, rules, Verdict.INCONCLUSIVE)
-        if self._too_much_unassessed(rulings):
+        if gap := self._too_much_unassessed(rulings):
             rulings = _settled(rulings, rules, Verdict.UNASSESSED)
+            gap = self._too_much_unassessed(rulings)
         findings = [self._finding(parts, rules) for parts in rulings]
         findings += self._band_findings(rulings, rules)
         if self._groups.missing_reference and self._names_groups and self._has_references:
@@ -71,7 +72,6 @@ class GroupingJudge:
                     f"{FEWEST_PUBLISHED_ROWS} rows here. Name a larger group, or none."
                 )
             )
-        gap = self._too_much_unassessed(rulings)
         return Judged(findings, gap and f"{gap} {self._hint}".strip())
 
     @property
@@ -135,7 +135,9 @@ class GroupingJudge:
         by = " and ".join(self._groups.by)
         if len(unassessed) == len(rulings):
             return f"There are too few rows to assess anything{f' by {by}' if by else ''}."
-        share = self._groups.share(np.isin(np.arange(len(self._groups)), unassessed))
+        if not unassessed:
+            return None
+        share = self._groups.share(np.bincount(unassessed, minlength=len(self._groups)) > 0)
         allowed = self._statistics.max_unassessed
         if share > allowed:
             return (

@@ -26,9 +26,10 @@ def to_finding(
         value = ruling.reading.value
         return not isnan(value), not tolerance.holds(value), abs(value - parity)
 
-    deciding = max(rulings, key=lambda ruling: (ruling.verdict.severity, prominence(ruling)))
-    shown = max(rulings, key=prominence).reading
+    deciding, shown = rulings[0], rulings[0].reading
     if len(rulings) > 1:
+        deciding = max(rulings, key=lambda ruling: (ruling.verdict.severity, prominence(ruling)))
+        shown = max(rulings, key=prominence).reading
         shown = _with_other_parts(shown, [ruling.reading for ruling in rulings], rules, groups)
     return Finding(
         by=list(groups.by),

@@ -1,7 +1,7 @@
 """Sets the findings from several proxies of one characteristic side by side."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 
 from fairgate.judge.findings import Finding
 from fairgate.labels import label_key
@@ -11,17 +11,23 @@ from fairgate.policy.attributes import Attribute
 def side_by_side(findings: list[Finding], protected: Mapping[str, Attribute]) -> list[Finding]:
     """Two proxies agree if their ranges overlap. Each still gates by itself."""
 
+    def characteristics(by: Sequence[str]) -> list[str]:
+        return [label_key(protected[name].characteristic or name) for name in by]
+
     def question(finding: Finding) -> Hashable:
-        names = [protected[name].characteristic or name for name in finding.by]
+        names = characteristics(finding.by)
         sides = (
             zip(names, side or (), strict=False) for side in (finding.group, finding.reference)
         )
-        cells = [frozenset((label_key(name), label_key(x)) for name, x in side) for side in sides]
+        cells = [frozenset((name, label_key(x)) for name, x in side) for side in sides]
         return *cells, finding.band
 
+    groupings = [by for by in {tuple(each.by) for each in findings} if set(by) <= protected.keys()]
+    if len({frozenset(characteristics(by)) for by in groupings}) == len(groupings):
+        return findings
     alike: dict[Hashable, list[int]] = defaultdict(list)
     for position, finding in enumerate(findings):
-        if finding.group and finding.value is not None and set(finding.by) <= protected.keys():
+        if finding.group and finding.value is not None and tuple(finding.by) in groupings:
             alike[question(finding)].append(position)
     compared = list(findings)
     for positions in alike.values():

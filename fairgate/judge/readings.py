@@ -56,14 +56,14 @@ def too_small(
     # Asking for more confidence must not excuse more groups.
     z = min(z, quantile(_USUAL_CONFIDENCE))
     value, low, high = at_parity(z)
-    normal = np.vectorize(NormalDist().cdf, otypes=[float])
+    normal = NormalDist().cdf
     misses = np.zeros(len(support))
     for limit, end in ((tolerance.min, low), (tolerance.max, high)):
         if abs(limit) < inf:
             # A ratio's interval keeps its width on the log scale.
             is_ratio = (value == 1) & (limit > 0)
             room = np.where(is_ratio, np.log(limit) / np.log(end), (limit - value) / (end - value))
-            misses += normal(z * (1 - np.abs(room)))
+            misses += list(map(normal, (z * (1 - np.abs(room))).tolist()))
     return (support < FEWEST_ASSESSED_ROWS) | ~(misses <= 1 - _POWER_AT_PARITY)
 
 

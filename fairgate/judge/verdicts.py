@@ -16,7 +16,7 @@ class Verdict(StrEnum):
 
     @property
     def severity(self) -> int:
-        return list(Verdict).index(self)
+        return _SEVERITIES[self]
 
     @property
     def blocks(self) -> bool:
@@ -27,6 +27,9 @@ class Verdict(StrEnum):
         return {Verdict.FAIL: 1, Verdict.INCONCLUSIVE: 3}.get(self, 0)
 
 
+_SEVERITIES = {verdict: at for at, verdict in enumerate(Verdict)}
+
+
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """No verdict at all is not a pass."""
-    return max(verdicts, key=lambda verdict: verdict.severity, default=Verdict.INCONCLUSIVE)
+    return max(verdicts, key=_SEVERITIES.__getitem__, default=Verdict.INCONCLUSIVE)

@@ -1,6 +1,7 @@
 """Sums of claims over strata of the score, with variances that allow for heavy-tailed amounts."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,9 @@ class _Terms(NamedTuple):
     """If the score explained as much of these outcomes as it does of the book's."""
     variance_if_typical: Floats
     variance_at_parity: Floats
+
+
+_AMOUNTS = _Terms._fields.index("own_variance")
 
 
 class Claims:
@@ -94,14 +98,25 @@ class Claims:
 
     @staticmethod
     def total(terms: Floats, share: Floats | float = 1) -> Total:
-        """The sum over strata, counting a share of each.
+        """The sum over strata, counting a share of each."""
+        return Claims._total(_summed(terms, share))
 
-        Few claims often miss the long tail and so look too precise. The variance is therefore
-        never less than if the claims varied in size as much as the whole book's do.
+    @staticmethod
+    def totals(terms: Floats, shares: Floats) -> Total:
+        """Several of `total` for each group: `shares` is indexed by group, stratum and total."""
+        amounts, variances = np.split(terms.swapaxes(0, 1), [_AMOUNTS], axis=1)
+        sums = (amounts @ shares).swapaxes(0, 1), (variances @ shares**2).swapaxes(0, 1)
+        return Claims._total(_Terms(*sums[0], *sums[1]))
+
+    @staticmethod
+    def _total(sums: _Terms) -> Total:
+        """Few claims often miss the long tail and so look too precise.
+
+        The variance is therefore never less than if the claims varied in size as much as the
+        whole book's do.
         """
-        sums = _summed(terms, share)
         borrowed = sums.variance_if_typical * _share(sums.least, sums.if_typical) ** 2
-        variance = np.max([sums.own_variance, sums.pooled_variance, borrowed], axis=0)
+        variance = np.maximum(np.maximum(sums.own_variance, sums.pooled_variance), borrowed)
         at_parity = sums.variance_at_parity / sums.at_parity
         dispersion = np.fmax(_share(variance, sums.least), at_parity)
         # Outcomes that the score foretells exactly leave no variance to divide by.
@@ -159,7 +174,7 @@ class OfClaims(Estimates):
         self._book, self._strata, self._terms = book, strata, book.terms(strata)
         self.rows = book.rows(strata)
 
-    @property
+    @cached_property
     def support(self) -> Floats:
         """The claims to expect at those scores. A group with far fewer is not thereby small."""
         return np.asarray(np.minimum(self.rows, self._book.expected_claims @ self._strata))
@@ -177,7 +192,7 @@ def claims(summaries: Summaries) -> Claims:
 
 
 def _summed(terms: Floats, share: Floats | float) -> _Terms:
-    amounts, variances = np.split(terms, [_Terms._fields.index("own_variance")])
+    amounts, variances = terms[:_AMOUNTS], terms[_AMOUNTS:]
     return _Terms(*(amounts * share).sum(axis=-1), *(variances * share**2).sum(axis=-1))
 
 

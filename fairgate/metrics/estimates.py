@@ -7,6 +7,7 @@ many comparisons, and 0 for what would stay unknown however many rows there were
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.summaries.groups import Groups
 
 
+@lru_cache
 def quantile(confidence: float, comparisons: int = 1) -> float:
     """The two-sided normal quantile, with Bonferroni's correction."""
     return -NormalDist().inv_cdf((1 - confidence) / 2 / max(comparisons, 1))
@@ -88,9 +90,9 @@ class Comparison(Estimates, ABC):
     def interval_at_parity(self, largest: int, z: float) -> Interval:
         """Each group against the largest, as it would be if it were treated just the same."""
 
-    def comparable(self, group: int, references: Ints) -> Bools:
-        """Which references are enough like the group to be worth comparing it with."""
-        return np.ones(len(references), dtype=bool)
+    def comparable(self, group: Ints, reference: Ints) -> Bools:
+        """Which pairs are enough alike to be worth comparing. The arrays broadcast together."""
+        return np.ones(np.broadcast(group, reference).shape, dtype=bool)
 
     def differs(self, group: Ints, reference: Ints, z: float) -> bool:
         """Whether one pair differs from parity by more than chance."""

@@ -44,25 +44,34 @@ ODDS_RATIO = Scale(lambda rate: np.log(rate / (1 - rate)), np.exp, 1)
 
 
 class Side(NamedTuple):
-    """One side of a comparison."""
+    """One side of a comparison, on the scale where the comparison is a difference."""
 
-    limits: Interval
-    exact: Interval
-    """The interval that no number of rows would narrow."""
+    value: Floats
+    low: Floats
+    high: Floats
+    least: Floats
+    most: Floats
+    """`least` and `most` are the interval that no number of rows would narrow."""
+
+    @classmethod
+    def of(cls, limits: Interval, exact: Interval, scale: Scale) -> "Side":
+        return cls(*map(scale.link, (*limits, exact.low, exact.high)))
+
+    def at(self, positions: Ints) -> "Side":
+        return Side(*[each[positions] for each in self])
 
 
 def compare(group: Side, reference: Side, scale: Scale) -> Interval:
-    """Chance adds in quadrature, but what `exact` leaves unknown adds in full."""
+    """Chance adds in quadrature, but what no rows would narrow adds in full."""
 
     def lowest(first: Side, second: Side) -> Floats:
-        low, least = (scale.link(each.low) for each in first)
-        high, most = (scale.link(each.high) for each in second)
-        chance = np.hypot(least - low, high - most)
+        chance = np.hypot(first.least - first.low, second.high - second.most)
         # At the edge of the scale that is infinity less infinity: compare the far ends.
-        return np.where(np.isfinite(chance), least - most - chance, low - high)
+        return np.where(
+            np.isfinite(chance), first.least - second.most - chance, first.low - second.high
+        )
 
-    value = scale.link(group.limits.value) - scale.link(reference.limits.value)
-    gaps = value, lowest(group, reference), -lowest(reference, group)
+    gaps = group.value - reference.value, lowest(group, reference), -lowest(reference, group)
     return Interval(*map(scale.unlink, gaps))
 
 
@@ -70,17 +79,25 @@ class Gap(Comparison):
     def __init__(self, sample: Sample, scale: Scale, name: str = "") -> None:
         self.sample, self._scale, self.name = sample, scale, name
         self.rows, self.parity = sample.rows, scale.parity
+        self._sides: dict[float, Side] = {}
+        self._at_parity: dict[tuple[int, float], Interval] = {}
 
     @property
     def support(self) -> Floats:
         return self.sample.support
 
     def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
-        return self._compare(self.sample.interval(z), self.sample.interval(0), group, reference)
+        if z not in self._sides:
+            self._sides[z] = Side.of(self.sample.interval(z), self.sample.interval(0), self._scale)
+        sides = self._sides[z]
+        return compare(sides.at(group), sides.at(reference), self._scale)
 
     def interval_at_parity(self, largest: int, z: float) -> Interval:
-        limits, exact = (self.sample.interval_if_like(largest, width) for width in (z, 0))
-        return self._compare(limits, exact, np.arange(len(self.rows)), np.array(largest))
+        if (largest, z) not in self._at_parity:
+            limits, exact = (self.sample.interval_if_like(largest, width) for width in (z, 0))
+            sides = Side.of(limits, exact, self._scale)
+            self._at_parity[largest, z] = compare(sides, sides.at(np.array(largest)), self._scale)
+        return self._at_parity[largest, z]
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
         return {"group": self.sample.details(group), "reference": self.sample.details(reference)}
@@ -90,9 +107,3 @@ class Gap(Comparison):
 
     def doubt(self, group: int, reference: int) -> str | None:
         return self.sample.doubt(group) or self.sample.doubt(reference)
-
-    def _compare(self, limits: Interval, exact: Interval, group: Ints, reference: Ints) -> Interval:
-        def side(positions: Ints) -> Side:
-            return Side(*(Interval(*(end[positions] for end in each)) for each in (limits, exact)))
-
-        return compare(side(group), side(reference), self._scale)

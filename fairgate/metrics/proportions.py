@@ -50,8 +50,9 @@ class Proportions(Sample):
         self, hits: Count, misses: Count, what: str, unknown: Unknown | None = None
     ) -> None:
         """`what` completes "30% ..."."""
-        self._hits, self._misses, self._what = hits, misses, what
-        self.rows = hits.rows + misses.rows
+        self._hits, self._what = hits, what
+        self._both = hits + misses
+        self.rows = self._both.rows
         self.rate, self.size = _rate_and_size(hits, misses)
         self.least = self.most = (self.rate, self.size)
         self._unknown = np.zeros_like(self.rows)
@@ -67,7 +68,7 @@ class Proportions(Sample):
         return wilson(np.full_like(self.rate, self.rate[other]), self.size, z)
 
     def details(self, group: int) -> dict[str, Any]:
-        hits, both = self._hits, self._hits + self._misses
+        hits, both = self._hits, self._both
         details = {
             "count": int(hits.rows[group]),
             "of": int(both.rows[group]),

@@ -1,5 +1,6 @@
 """Metrics of who is approved, and of whose decisions turn out right."""
 
+from collections.abc import Callable
 from typing import Any
 
 from fairgate.metrics.estimates import Interval, Measurement
@@ -14,35 +15,44 @@ GOOD, BAD, UNKNOWN = Turned.GOOD, Turned.BAD, Turned.UNKNOWN
 _TOO_MANY_TO_BE_ALIKE = 30
 
 
-def disparate_impact_ratio(summaries: Summaries, _: Any) -> Measurement:
-    counts = summaries.shared(tally)
+def _of_tally(measure: Callable[[Tally], Measurement]) -> Callable[[Summaries, Any], Measurement]:
+    """These metrics have no options, so all the checks of a grouping share one measurement."""
+
+    def measured(summaries: Summaries) -> Measurement:
+        return measure(summaries.shared(tally))
+
+    return lambda summaries, _: summaries.shared(measured)
+
+
+@_of_tally
+def disparate_impact_ratio(counts: Tally) -> Measurement:
     return Measurement([RateGap(_approval(counts), RATIO)], obstacle=one_decision(counts))
 
 
-def demographic_parity_difference(summaries: Summaries, _: Any) -> Measurement:
-    counts = summaries.shared(tally)
+@_of_tally
+def demographic_parity_difference(counts: Tally) -> Measurement:
     return Measurement([RateGap(_approval(counts), DIFFERENCE)], obstacle=one_decision(counts))
 
 
-def denial_odds_ratio(summaries: Summaries, _: Any) -> Measurement:
-    counts = summaries.shared(tally)
+@_of_tally
+def denial_odds_ratio(counts: Tally) -> Measurement:
     denial = Proportions(counts.count(DECLINED), counts.count(APPROVED), "are declined")
     return Measurement([RateGap(denial, ODDS_RATIO)], obstacle=one_decision(counts))
 
 
-def equal_opportunity_difference(summaries: Summaries, _: Any) -> Measurement:
-    counts = summaries.shared(tally)
+@_of_tally
+def equal_opportunity_difference(counts: Tally) -> Measurement:
     return Measurement([_approval_gap_among(GOOD, counts)], obstacle=errors_unknown(counts))
 
 
-def equalized_odds_difference(summaries: Summaries, _: Any) -> Measurement:
-    counts = summaries.shared(tally)
+@_of_tally
+def equalized_odds_difference(counts: Tally) -> Measurement:
     gaps = [_approval_gap_among(turned, counts) for turned in (GOOD, BAD)]
     return Measurement(gaps, obstacle=errors_unknown(counts))
 
 
-def predictive_parity_difference(summaries: Summaries, _: Any) -> Measurement:
-    counts = summaries.shared(tally)
+@_of_tally
+def predictive_parity_difference(counts: Tally) -> Measurement:
     good, bad, unknown = (counts.count(APPROVED, turned) for turned in Turned)
     precision = Proportions(
         good, bad, "of the approved turn out well", Unknown(unknown, unknown, unknown)
@@ -50,8 +60,8 @@ def predictive_parity_difference(summaries: Summaries, _: Any) -> Measurement:
     return Measurement([RateGap(precision, DIFFERENCE)], obstacle=one_decision(counts))
 
 
-def accuracy(summaries: Summaries, _: Any) -> Measurement:
-    counts = summaries.shared(tally)
+@_of_tally
+def accuracy(counts: Tally) -> Measurement:
     right = counts.count(APPROVED, GOOD) + counts.count(DECLINED, BAD)
     wrong = counts.count(APPROVED, BAD) + counts.count(DECLINED, GOOD)
     unknown = counts.count(turned=UNKNOWN)
@@ -61,8 +71,8 @@ def accuracy(summaries: Summaries, _: Any) -> Measurement:
     return Measurement([share], obstacle=errors_unknown(counts))
 
 
-def f1(summaries: Summaries, _: Any) -> Measurement:
-    counts = summaries.shared(tally)
+@_of_tally
+def f1(counts: Tally) -> Measurement:
     wrong = counts.count(APPROVED, BAD) + counts.count(DECLINED, GOOD)
     unobserved = counts.count(turned=UNKNOWN)
     unknown = Unknown(unobserved, counts.count(APPROVED, UNKNOWN), unobserved)

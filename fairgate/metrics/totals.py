@@ -27,7 +27,9 @@ class Total(NamedTuple):
 
     def over(self, other: "Total", z: float) -> Interval:
         """The ratio to a total of other rows."""
-        first, second = (Side(each.interval(z), each.interval(0)) for each in (self, other))
+        first, second = (
+            Side.of(each.interval(z), each.interval(0), RATIO) for each in (self, other)
+        )
         return compare(first, second, RATIO)
 
     def _limit(self, total: Floats, z: float) -> Floats:

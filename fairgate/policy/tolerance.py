@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import inf, isclose
+from math import inf, isclose, isnan
 
 from fairgate.extensions import Metric
 from fairgate.policy.checks import Limits
@@ -30,7 +30,10 @@ class Tolerance:
 
     def holds(self, *values: float) -> bool:
         """Limits are inclusive, whatever floating point makes of them. NaN is never within."""
-        return all(v == v and not self.is_below(v) and not self.is_above(v) for v in values)
+        for value in values:
+            if not self.min <= value <= self.max and (isnan(value) or self.excludes(value)):
+                return False
+        return True
 
     def excludes(self, *values: float) -> bool:
         """Whether they all lie beyond one limit."""
