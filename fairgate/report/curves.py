@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from fairgate.judge.findings import CheckResult, Finding
 from fairgate.report.plot import Axis
 
+MOST_PANELS = 60
 _METRICS = ("sufficiency_ratio", "calibration_ratio")
 
 
@@ -29,14 +30,14 @@ class Panel:
 
 
 def panels(check: CheckResult) -> list[Panel]:
-    """Worst first. A group with too few claims in every decile has none."""
+    """The worst, in order. A group with too few claims in every decile has none."""
     if check.metric not in _METRICS:
         return []
-    found = []
+    found: list[Panel] = []
     for finding in check.worst_first():
         sides = {"reference": finding.details.get("reference", {})}
         sides["group"] = finding.details.get("group", finding.details)
-        if sides["group"].get("curve"):
+        if sides["group"].get("curve") and len(found) < MOST_PANELS:
             found.append(_panel(finding, {k: side.get("curve", []) for k, side in sides.items()}))
     return found
 

@@ -8,6 +8,7 @@ from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import CheckResult, Drivers, Finding
 from fairgate.judge.verdicts import Verdict
 
+NO_FIGURE = "\N{EN DASH}"
 _HEADLINES = {
     Verdict.PASS: "every check is within the policy's tolerance",
     Verdict.WARN: "nothing blocks, but there are warnings to read",
@@ -25,8 +26,13 @@ def headline(evidence: Evidence) -> str:
 
 
 def finding_counts(check: CheckResult) -> str:
+    return verdict_counts(check.findings)
+
+
+def verdict_counts(findings: list[Finding]) -> str:
     """Such as `1 fail, 3 pass`."""
-    return _counted(Counter(finding.verdict for finding in check.worst_first()))
+    counts = Counter(finding.verdict for finding in findings)
+    return _counted({each: counts[each] for each in reversed(Verdict) if each in counts})
 
 
 def _counted(counts: Mapping[Any, int]) -> str:
