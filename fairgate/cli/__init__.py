@@ -1,5 +1,7 @@
 """The `fairgate` command."""
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -15,6 +17,7 @@ from fairgate.terminal import printable
 from fairgate.version import __version__
 
 COULD_NOT_RUN = 2
+_PASSES_BEFORE_A_FULL_ONE = 200
 
 _EXIT_CODES = """exit codes:
   0  pass, warn or waived
@@ -25,6 +28,8 @@ Several policies give the first that applies of 2, 1, 3 and 0."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        _collect_less()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -59,6 +64,16 @@ def report_error(error: Exception) -> str:
     message = "\n".join(map(printable, message.split("\n")))
     print(message, file=sys.stderr)
     return message
+
+
+def _collect_less() -> None:
+    """Only for a process of its own. Most old objects are modules and findings, which all stay.
+
+    Searching them for garbage, on the way and again on exit, takes a tenth of a small run.
+    """
+    young, middle, _ = gc.get_threshold()
+    gc.set_threshold(young, middle, _PASSES_BEFORE_A_FULL_ONE)
+    atexit.register(gc.freeze)
 
 
 def _running(command: Command) -> AbstractContextManager[None]:
