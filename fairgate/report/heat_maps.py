@@ -35,7 +35,9 @@ def heat_maps(check: CheckResult) -> Iterator[HeatMap]:
         if each.group and len(each.group) == 2 and not each.band and group_name(each.group) != RARE:
             pairs.setdefault(tuple(each.by), {})[tuple(each.group)] = each
     for by, found in pairs.items():
-        references = list({tuple(e.reference): 0 for e in found.values() if e.reference})
+        # A subgroup may be set against the whole book, which is no cell.
+        against = dict.fromkeys(tuple(each.reference or ()) for each in found.values())
+        references = [each for each in against if len(each) == 2]
         labels = _labels(list(found), references)
         first, second = map(len, labels)
         down = 0 if second <= _COLUMNS_THAT_FIT or first >= second else 1
