@@ -18,7 +18,7 @@ class Limits(Section):
 
 
 class Terms(Limits):
-    """The terms on which a standard set a check that has since been tightened."""
+    """The terms on which a check was set before it was tightened."""
 
     by: OneOrMore[OneOrMore[Text]] | None = None
     confidence: float = Field(ge=0.5, lt=1)
@@ -59,7 +59,8 @@ class Check(Limits):
     owner: Text | None = Field(default=None, description="Who a breach is escalated to.")
     waivable: bool = Field(default=True, description="False allows no waiver.")
     inherited: list[Terms] | None = Field(
-        default=None, description="Filled in by `extends`. What blocks on these terms blocks too."
+        default=None,
+        description="Earlier terms: what blocks on them blocks too. `extends` adds a standard's.",
     )
 
 

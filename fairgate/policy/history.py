@@ -11,11 +11,13 @@ from fairgate.git import absolute, as_typed
 from fairgate.policy.discovery import all_policies, is_in_bundle, is_policy, is_yaml
 from fairgate.policy.document import Document, Problem
 from fairgate.policy.files import InputFile, input_files
-from fairgate.policy.layers import Disk, LayerReader
+from fairgate.policy.inheritance import Inheritance
+from fairgate.policy.layers import Disk, Layer, LayerReader
 from fairgate.policy.loosening import changes, loosenings
 from fairgate.policy.merging import merged
 from fairgate.policy.revision import Revision
 from fairgate.policy.schema import CONTRACTS, Policy
+from fairgate.policy.tightening import unguarded_tightenings
 from fairgate.policy.validation import validate_policy
 
 
@@ -29,17 +31,19 @@ class _Version:
     is_sound: bool
     contracts: dict[str, str]
     """Their digests, by role."""
+    layer: Layer
 
     @classmethod
     def read(cls, path: Path, disk: Disk) -> "_Version":
-        document = merged(LayerReader(path, disk.read(path), disk).top)
+        layer = LayerReader(path, disk.read(path), disk).top
+        document = merged(layer)
         policy, problems, _ = validate_policy({"checks": {}} | document.content)
         contracts = {
             each.role: sha256(disk.read(path.parent / each.path, kind="contract")).hexdigest()
             for each in input_files(policy, {})
             if each.role in CONTRACTS
         }
-        return cls(path, document, policy, not problems, contracts)
+        return cls(path, document, policy, not problems, contracts, layer)
 
     @property
     def identity(self) -> object:
@@ -56,6 +60,8 @@ class History:
     ) -> None:
         self._revision, self._ref, self._metrics = revision, revision.ref, metrics
         self.loosened: list[str] = []
+        self.tightened: list[str] = []
+        """In ways that may yet let a model through."""
         self.notes: list[str] = []
         added = []
         for path in paths:
@@ -109,10 +115,19 @@ class History:
         self._compare(old, new)
 
     def _compare(self, old: _Version, new: _Version) -> None:
-        for problem in self._problems(old, new):
+        def line(problem: Problem) -> str:
             is_inherited = new.document.file(problem.path) != new.document.name
             heir = f" {new.path} inherits this." if is_inherited else ""
-            self.loosened.append(f"{new.document.place(*problem.path)}: {problem.message}{heir}")
+            return f"{new.document.place(*problem.path)}: {problem.message}{heir}"
+
+        if problems := self._problems(old, new):
+            self.loosened += map(line, problems)
+        else:
+            before, after = (
+                Inheritance(each.layer, self._metrics).with_inherited_terms(each.policy)
+                for each in (old, new)
+            )
+            self.tightened += map(line, unguarded_tightenings(before, after, self._metrics))
         for key, message in changes(old.policy, new.policy, "score", "decision"):
             self.notes.append(f"{new.document.place(key)}: note: {message}")
 

@@ -14,6 +14,14 @@ from fairgate.policy.schema import Policy
 from fairgate.policy.validation import validate_policy
 
 
+def terms_of(name: str, holder: Policy, metric: Metric, heir: Policy) -> Terms:
+    """As `holder` sets a check, for the attributes of `heir`."""
+    check = holder.checks[name]
+    by = [list(by) for by in groupings_of(check, metric, list(heir.protected)) if by]
+    limits = check.model_dump(include=set(Limits.model_fields))
+    return Terms(**limits, by=by or None, confidence=holder.statistics.confidence)
+
+
 class Inheritance:
     """Each ancestor as it stands by itself. One may hold attributes alone, and no checks."""
 
@@ -48,19 +56,15 @@ class Inheritance:
         checks = dict(policy.checks)
         for standard in self._standards.values():
             for name in standard.checks.keys() & checks.keys():
-                own, theirs = (self._terms(name, each, policy) for each in (policy, standard))
-                kept = checks[name].inherited or []
-                if theirs and theirs != own and theirs not in kept:
-                    checks[name] = checks[name].model_copy(update={"inherited": [*kept, theirs]})
+                if not (metric := self._metrics.get(standard.checks[name].metric)):
+                    continue
+                own, theirs = (terms_of(name, each, metric, policy) for each in (policy, standard))
+                kept = list(checks[name].inherited or ())
+                for terms in (*(standard.checks[name].inherited or ()), theirs):
+                    if terms != own and terms not in kept:
+                        kept.append(terms)
+                checks[name] = checks[name].model_copy(update={"inherited": kept or None})
         return policy.model_copy(update={"checks": checks})
-
-    def _terms(self, name: str, holder: Policy, heir: Policy) -> Terms | None:
-        check = holder.checks[name]
-        if not (metric := self._metrics.get(check.metric)):
-            return None
-        by = [list(by) for by in groupings_of(check, metric, list(heir.protected)) if by]
-        limits = check.model_dump(include=set(Limits.model_fields))
-        return Terms(**limits, by=by or None, confidence=holder.statistics.confidence)
 
     def without_idle_checks(self, policy: Policy, document: Document) -> Policy:
         """A baseline shares the attributes out among its checks, and some may get none.

@@ -15,6 +15,10 @@ from fairgate.registry import installed
 from fairgate.terminal import printable
 
 LOOSENED = 1
+_TIGHTENED = (
+    "CAUTION: tighter terms can leave a small group unassessed, and so lift its block. Only data "
+    "can tell: run both policies, and compare them with `fairgate diff --strict`."
+)
 
 
 def _configure(parser: ArgumentParser) -> None:
@@ -57,12 +61,14 @@ def _compare(policies: list[Path], ref: str) -> int:
     history = History(policies, Revision(Repository(), ref), installed().metrics)
     for note in dict.fromkeys(history.notes):
         print(printable(note), file=sys.stderr)
-    if not history.loosened:
+    if history.loosened:
+        say([f"LOOSER than at {ref}. Undo this, or have the policy's owner approve it."])
+        say(f"  {line}" for line in history.loosened)
+    else:
         say([f"Nothing is looser than at {ref}."])
-        return 0
-    say([f"LOOSER than at {ref}. Undo this, or have the policy's owner approve it."])
-    say(f"  {line}" for line in history.loosened)
-    return LOOSENED
+    if history.tightened:
+        say([_TIGHTENED, *(f"  {line}" for line in history.tightened)])
+    return LOOSENED if history.loosened else 0
 
 
 def _notes(loaded: LoadedPolicy) -> Iterator[str]:
