@@ -13,6 +13,7 @@ from fairgate.policy.document import KeyPath, Problem
 from fairgate.policy.estimation import assessable
 from fairgate.policy.governance import Waiver
 from fairgate.policy.groupings import groupings_of
+from fairgate.policy.options import with_text_defaults
 from fairgate.policy.schema import Policy
 from fairgate.policy.tolerance import Tolerance, tolerance_mistakes
 from fairgate.policy.validation import describe
@@ -86,10 +87,8 @@ def bind_checks(
 
 def metric_options(spec: Check, metric: Metric) -> tuple[MetricOptions | None, list[Problem]]:
     """Unknown keys are reported, but do not stop the search for other mistakes."""
-    # pydantic does not validate a default, and a `File` is known only once it is validated.
     fields = metric.options.model_fields
-    defaults = {key: each.default for key, each in fields.items() if type(each.default) is str}
-    given = defaults | (spec.model_extra or {})
+    given = with_text_defaults(spec.model_extra or {}, metric.options)
     mistakes: list[Problem] = []
     known = {key: value for key, value in given.items() if key in fields}
     for attempt in (given, known):

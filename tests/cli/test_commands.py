@@ -87,6 +87,22 @@ def test_the_snippet_that_explain_gives_is_valid(command, metric):
     assert metric in command("explain").out
 
 
+@pytest.mark.parametrize(
+    ("metric", "headings", "option"),
+    [
+        ("worst_subgroup", ["Needs", "Adverse", "Parity"], "`of`"),
+        ("adjusted_difference", ["Needs"], "`of`"),
+        ("representation", ["Parity"], "`expected`"),
+        ("population_stability", ["Needs"], "`column`"),
+    ],
+)
+def test_explain_says_which_option_a_fact_depends_on(command, metric, headings, option):
+    lines = command("explain", metric).out.splitlines()
+    for heading in headings:
+        (line,) = (each for each in lines if each.startswith(f"{heading}  "))
+        assert option in line
+
+
 def test_explain_suggests_a_metric(command):
     assert "Did you mean 'gini'?" in command("explain", "ginni").err
 

@@ -21,12 +21,17 @@ from tests.repositories import commit, edit, gate_in, write_yaml
 
 POLICY, DATA = "cards/policy.yaml", "cards/2026/book.csv"
 TERMS = ["rules/contract.yaml", "census/areas.csv", "2025/book.csv", "tables/a.txt", "b.txt"]
+TERMS += ["searched/c.txt", "spare/d.txt"]
 SIDE_FILES = [*TERMS, "hr/people.csv"]
 
 
 class TableOptions(MetricOptions):
     tables: list[File]
     fallback: File = "b.txt"
+
+
+class SearchedOptions(TableOptions):
+    fallback: File = "spare/d.txt"
 
 
 @pytest.fixture
@@ -38,9 +43,10 @@ def cards(command, monkeypatch):
         assert {Path(each).read_text()[0] for each in (*options.tables, options.fallback)} == {"t"}
         return ratio.measure(summaries, ratio.options())
 
-    metric = replace(ratio, name="tabled", options=TableOptions, measure=measure)
-    monkeypatch.setitem(installed().metrics, "tabled", metric)
-    monkeypatch.setitem(installed()._owners, (type(metric), "tabled"), "acme")
+    for name, options in (("tabled", TableOptions), ("searched", SearchedOptions)):
+        metric = replace(ratio, name=name, options=options, measure=measure)
+        monkeypatch.setitem(installed().metrics, name, metric)
+        monkeypatch.setitem(installed()._owners, (type(metric), name), "acme")
     book = approvals({"m": (600, 900), "f": (600, 900)})
     book = book.assign(id=book.index, area=book.index % 40, x=book.index % 50)
     areas = pd.DataFrame({"area": range(40), "a": [0.97, 0.03] * 20, "b": [0.03, 0.97] * 20})
@@ -52,6 +58,8 @@ def cards(command, monkeypatch):
         "rules/contract.yaml": "columns: {x: {nullable: false}}\n",
         "tables/a.txt": "table a",
         "b.txt": "table b",
+        "searched/c.txt": "table c",
+        "spare/d.txt": "table d",
     }
     for name, text in texts.items():
         Path("cards", name).parent.mkdir(parents=True, exist_ok=True)
@@ -59,6 +67,7 @@ def cards(command, monkeypatch):
     data = {"path": "2026/book.csv", "contract": "rules/contract.yaml"}
     origin = {"probabilities": {"a": "a", "b": "b"}, "area": "area", "reference": "a"}
     drift = {"metric": "population_stability", "column": "x", "max": 0.1}
+    search = {"metric": "worst_subgroup", "of": "searched", "min": 0.5, "by": "sex"}
     content = policy(
         data=data | {"protected": {"path": "hr/people.csv", "key": "id"}},
         protected={
@@ -68,6 +77,7 @@ def cards(command, monkeypatch):
         checks={
             "gate": FOUR_FIFTHS | {"min": 0.5},
             "own": {"metric": "tabled", "min": 0.8, "by": "sex", "tables": ["tables/a.txt"]},
+            "search": search | {"options": {"tables": ["searched/c.txt"]}},
             "drift": drift | {"baseline": "2025/book.csv"},
         },
     )
@@ -137,7 +147,7 @@ def test_a_policy_may_move_with_or_without_its_files(cards, command):
     assert command("lint", ".", "--against=HEAD").code == 0
     Path("moved").rename("cards")
     Path(POLICY).rename("policy.yaml")
-    for name in [*set(SIDE_FILES) - {"b.txt"}, "2026/book.csv"]:
+    for name in [*set(SIDE_FILES) - {"b.txt", "spare/d.txt"}, "2026/book.csv"]:
         edit("policy.yaml", name, f"cards/{name}")
     assert command("lint", ".", "--against=HEAD").code == 0
     edit("policy.yaml", "2025/book.csv", "2026/book.csv")
@@ -178,3 +188,11 @@ def test_markdown_names_the_drivers():
     result = run(causal_book(), FOUR_FIFTHS, lambda rows: rows.income, ["income", "tenure"])
     page = render_markdown([Attempt(Path(POLICY), result)])
     assert "Drivers of the gap in mean score: income 100%" in page
+
+
+def test_a_searched_metrics_file_is_relative_to_the_standard_that_names_it(cards):
+    search = {"metric": "worst_subgroup", "of": "searched", "min": 0.5}
+    write_yaml("firm/standard.yaml", checks={"s": search | {"options": {"tables": ["t.txt"]}}})
+    heir = gate_in("a", extends=["../firm/standard.yaml"])
+    (check,) = (each for each in load_policy(heir, installed().metrics).checks if each.id == "s")
+    assert Path(check.options.options.tables[0]).resolve() == Path("firm/t.txt").resolve()

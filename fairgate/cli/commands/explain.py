@@ -9,6 +9,7 @@ from fairgate.hookspecs import hookimpl
 from fairgate.policy.catalogues import Catalogue, Catalogues, split_clause
 from fairgate.policy.layers import baselines
 from fairgate.policy.loading import load_policy
+from fairgate.policy.options import TailoringOptions
 from fairgate.registry import installed
 from fairgate.terminal import printable, wrap
 
@@ -97,9 +98,15 @@ def _metric(metric: Metric) -> Iterator[str]:
     yield ""
     yield from wrap(metric.guidance)
     yield ""
-    facts = [("Needs", need.value) for need in metric.needs]
-    facts += [("Findings", metric.scope.value), ("Adverse", metric.adverse.value)]
-    facts.append(("Parity", "none" if metric.parity is None else f"{metric.parity:g}"))
+    stated = {
+        "Needs": [need.value for need in metric.needs],
+        "Findings": [metric.scope.value],
+        "Adverse": [metric.adverse.value],
+        "Parity": ["none" if metric.parity is None else f"{metric.parity:g}"],
+    }
+    if issubclass(metric.options, TailoringOptions):
+        stated |= {heading: [text] for heading, text in metric.options.tailored_facts.items()}
+    facts = [(heading, text) for heading, texts in stated.items() for text in texts]
     for name, field in metric.options.model_fields.items():
         facts.append(("Option", f"`{name}`. {field.description or ''}"))
     yield from _columns(facts)

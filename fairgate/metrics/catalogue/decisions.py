@@ -2,20 +2,26 @@
 
 from dataclasses import replace
 from math import inf
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from fairgate.extensions import Adverse, Metric, MetricOptions, Need, Scope, deferred
+from fairgate.extensions import Adverse, Metric, Need, Scope, deferred
 from fairgate.hookspecs import hookimpl
 from fairgate.metrics.estimated import ranged
 from fairgate.policy.fields import OneOrMore, Text
+from fairgate.policy.options import TailoringOptions
 from fairgate.policy.schema import Policy
 
 _ERROR_RATE_NEEDS = (Need.DECISION, Need.BINARY_OUTCOME)
 
 
-class AdjustedOptions(MetricOptions):
+class AdjustedOptions(TailoringOptions):
+    tailored_facts: ClassVar = {
+        "Needs": "a decision or a score, as `of` says",
+        "Adverse": f"of a decision, low values; of a score, {Adverse.WORSE_SCORE.value}",
+    }
+
     controls: OneOrMore[Text] = Field(description="Columns that may justify a gap.")
     of: Literal["decision", "score"] | None = Field(
         default=None,

@@ -3,14 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
-from typing import Any, Self
+from typing import Annotated, ClassVar, cast
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    Field,
+    SerializeAsAny,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+)
 
 from fairgate.errors import suggest
 from fairgate.extensions import Adverse, Metric, MetricOptions, Need, Scope, deferred
 from fairgate.hookspecs import hookimpl
 from fairgate.policy.fields import Text
+from fairgate.policy.options import TailoringOptions, with_text_defaults
 from fairgate.policy.schema import Policy
 from fairgate.policy.validation import describe
 from fairgate.registry import installed
@@ -27,9 +35,17 @@ class DivergenceOptions(MetricOptions):
     )
 
 
-class SubgroupOptions(MetricOptions):
+class SubgroupOptions(TailoringOptions):
+    tailored_facts: ClassVar = dict.fromkeys(
+        ("Needs", "Adverse", "Parity"), "as for the metric named in `of`"
+    )
+
     of: Text = Field(description="The metric to search, such as disparate_impact_ratio.")
-    options: dict[str, Any] = Field(default={}, description="That metric's own options.")
+    options: Annotated[SerializeAsAny[MetricOptions], WithJsonSchema({"type": "object"})] = Field(
+        default=cast(MetricOptions, {}),
+        validate_default=True,
+        description="That metric's own options.",
+    )
     depth: int = Field(default=2, ge=1, le=4, description="The most attributes in one subgroup.")
     min_rows: int = Field(default=200, ge=60, description="Smaller subgroups are not searched.")
 
@@ -42,25 +58,30 @@ class SubgroupOptions(MetricOptions):
             raise ValueError(f"{name!r} is no metric that compares groups. {suggest(name, names)}")
         return name
 
-    @model_validator(mode="after")
-    def _suit_the_metric(self) -> Self:
-        model = installed().metrics[self.of].options
+    @field_validator("options", mode="before")
+    @classmethod
+    def _suit_the_metric(cls, given: object, fields: ValidationInfo) -> MetricOptions:
+        """They are kept as that metric's model, so that each `File` among them is known."""
+        if not (name := fields.data.get("of")):
+            return MetricOptions()
+        model = installed().metrics[name].options
         try:
-            model.model_validate(self.options)
+            return model.model_validate(
+                with_text_defaults(given, model) if isinstance(given, dict) else given
+            )
         except ValidationError as error:
             mistakes = " ".join(describe(each, model).message for each in error.errors())
-            raise ValueError(f"in the `options` for {self.of}: {mistakes}") from error
-        return self
+            raise ValueError(f"in the `options` for {name}: {mistakes}") from error
 
     @property
     def searched_options(self) -> MetricOptions:
-        return installed().metrics[self.of].options.model_validate(self.options)
+        return self.options
 
     def searched(self, policy: Policy) -> Metric:
-        return self.searched_options.tailor(installed().metrics[self.of], policy)
+        return self.options.tailor(installed().metrics[self.of], policy)
 
     def columns(self) -> Sequence[str]:
-        return self.searched_options.columns()
+        return self.options.columns()
 
     def tailor(self, metric: Metric, policy: Policy) -> Metric:
         searched = self.searched(policy)

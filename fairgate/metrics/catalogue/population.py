@@ -2,21 +2,24 @@
 
 from dataclasses import replace
 from math import inf
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field, field_validator
 
-from fairgate.extensions import Adverse, Metric, MetricOptions, Need, Scope, deferred
+from fairgate.extensions import Adverse, Metric, Need, Scope, deferred
 from fairgate.hookspecs import hookimpl
 from fairgate.labels import label_key
 from fairgate.policy.data import FileSpec
 from fairgate.policy.fields import Shorthand, Text
+from fairgate.policy.options import TailoringOptions
 from fairgate.policy.schema import Policy
 
 Shares = dict[Text, Annotated[float, Field(gt=0, lt=1)]]
 
 
-class RepresentationOptions(MetricOptions):
+class RepresentationOptions(TailoringOptions):
+    tailored_facts: ClassVar = {"Parity": "1 with `expected`, and otherwise none"}
+
     expected: dict[Text, Shares] | None = Field(
         default=None,
         description="By attribute, each group's share of the population that the model is for.",
@@ -39,7 +42,9 @@ class RepresentationOptions(MetricOptions):
         return replace(metric, summary=summary, example="min: 0.8", parity=1, bounds=(0, inf))
 
 
-class StabilityOptions(MetricOptions):
+class StabilityOptions(TailoringOptions):
+    tailored_facts: ClassVar = {"Needs": f"unless `column` is given, {Need.SCORE.value}"}
+
     baseline: Annotated[FileSpec, Shorthand("path")] = Field(
         description="Earlier data, such as those that the model was built on."
     )
