@@ -37,7 +37,7 @@ def heat_maps(check: CheckResult) -> Iterator[HeatMap]:
     for by, found in pairs.items():
         # A subgroup may be set against the whole book, which is no cell.
         against = dict.fromkeys(tuple(each.reference or ()) for each in found.values())
-        references = [each for each in against if len(each) == 2]
+        references: list[Place] = [each for each in against if len(each) == 2]
         labels = _labels(list(found), references)
         first, second = map(len, labels)
         down = 0 if second <= _COLUMNS_THAT_FIT or first >= second else 1
