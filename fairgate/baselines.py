@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
-from fairgate.data.book import build_book
-from fairgate.data.reading import read_source
+from fairgate.assembling import assemble
+from fairgate.data.reading import Source, open_source
 from fairgate.data.wanted import policy_columns
 from fairgate.extensions import MetricOptions, Need
-from fairgate.models.loading import LoadedModel, score_rows
+from fairgate.models.loading import LoadedModel
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.progress import step
@@ -23,7 +22,7 @@ class Baseline:
     """The very object that the check's metric is given, by which it finds its baseline."""
     groupings: dict[tuple[str, ...], Summaries]
     """Of the same segment and groupings as the check's own."""
-    record: dict[str, Any]
+    source: Source
 
 
 def read_baselines(
@@ -36,12 +35,11 @@ def read_baselines(
         narrowed = _narrowed(loaded, check, has_model=bool(scorer))
         model = scorer if narrowed.policy.score else None
         columns = [*policy_columns(narrowed), *(model.model.columns() if model else ())]
-        source = read_source(loaded.folder / spec.path, spec, columns, registry)
-        scores = model and score_rows(model, source.dataset, loaded.policy, registry)
-        book = build_book(narrowed, source.dataset, scores.values if scores else None)
-        summariser = Summariser(narrowed, book)
+        source = open_source(loaded.folder / spec.path, spec, columns, registry)
+        portfolio = assemble(narrowed, source, model, registry, scored_under=loaded.policy)
+        summariser = Summariser(narrowed, portfolio)
         groupings = {by: summariser.summaries(check, by) for by in check.groupings}
-        yield Baseline(check.id, check.options, groupings, source.record)
+        yield Baseline(check.id, check.options, groupings, source)
 
 
 def _narrowed(loaded: LoadedPolicy, check: BoundCheck, has_model: bool) -> LoadedPolicy:

@@ -41,12 +41,13 @@ def check(
     statistics = loaded.policy.statistics
     with showing_progress():
         inputs = prepare_inputs(loaded, data, model, registry, trust_model=trust_model)
-        summariser = Summariser(loaded, inputs.book)
+        summariser = Summariser(loaded, inputs.portfolio)
         checks = [run_check(each, summariser, registry) for each in loaded.checks]
         if inputs.model:
             checks = list(map(Explainer(summariser).explain, loaded.checks, checks))
+        data_record = inputs.data_record()
     checks += [each.model_copy(update={"owner": loaded.policy.owner}) for each in inputs.checks]
-    files = {"data": inputs.data.file} | ({"model": inputs.model.file} if inputs.model else {})
+    files = {"data": data_record.file} | ({"model": inputs.model.file} if inputs.model else {})
     resolved = resolved_policy(loaded, files)
     return Result(
         verdict=worst(each.verdict for each in checks if not each.report_only),
@@ -58,7 +59,7 @@ def check(
         frameworks=coverage(loaded, checks),
         attestations=attestation_records(loaded),
         policy=policy_record(loaded, resolved, is_file=isinstance(policy, str | PathLike)),
-        data=inputs.data,
+        data=data_record,
         model=inputs.model,
         seed=statistics.seed,
         git_commit=git_commit(loaded.folder),

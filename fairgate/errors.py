@@ -30,6 +30,10 @@ class BlockedError(Exception):
     """The gate ran and did not let the model through. See `Result.raise_for_verdict`."""
 
 
+def changed_while_read(name: str) -> DataError:
+    return DataError(f"{name}: the file changed while it was being read. Run the gate again.")
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that points from a name that was not found to the names that exist."""
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from fairgate.data.contracts.contract import Contract
     from fairgate.data.request import Request, Table
+    from fairgate.data.stream import Stream
     from fairgate.evidence.record import Evidence
     from fairgate.metrics.estimates import Measurement
     from fairgate.models.model import Container, Download, Model
@@ -106,7 +107,7 @@ class DataReader:
 
     name: str
     accepts: Callable[[Any], bool]
-    read: Callable[[Any, Request], Table]
+    read: Callable[[Any, Request], Table | Stream]
 
 
 @dataclass(frozen=True, kw_only=True)

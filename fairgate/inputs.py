@@ -1,20 +1,21 @@
 """Loads the model, reads the data and scores it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from fairgate.assembling import assemble
 from fairgate.baselines import read_baselines
-from fairgate.data.book import Book, build_book
-from fairgate.data.contracts.checks import LoadedContract, check_contract, load_contracts
+from fairgate.data.contracts.checks import check_contract, load_contracts
 from fairgate.data.gathering import read_data, read_whole
+from fairgate.data.portfolio import Portfolio
 from fairgate.data.reading import Source
+from fairgate.data.segments import Segment
 from fairgate.errors import PolicyError
 from fairgate.evidence.files import digest_on_disk
 from fairgate.evidence.record import DataRecord, ModelRecord
 from fairgate.judge.findings import CheckResult
-from fairgate.models.loading import LoadedModel, load_model, score_rows
-from fairgate.models.model import Scores
+from fairgate.models.loading import load_model
 from fairgate.models.scorer import Scorer
 from fairgate.policy.data import DataSpec
 from fairgate.policy.fields import is_uri
@@ -26,40 +27,62 @@ from fairgate.registry import Registry
 
 @dataclass(frozen=True)
 class Inputs:
-    book: Book
-    data: DataRecord
+    portfolio: Portfolio
+    source: Source
     model: ModelRecord | None
     checks: list[CheckResult]
     """Checks of the data themselves, which gate beside the policy's."""
+    side_files: dict[str, object]
+    """The records of those that were read whole."""
+
+    def data_record(self) -> DataRecord:
+        """Ask for it last, since a large file is still being read while the checks run."""
+        source, portfolio = self.source, self.portfolio
+        baselines = {each.check: each.source.record for each in portfolio.outline.dataset.baselines}
+        further = self.side_files | ({"baselines": baselines} if baselines else {})
+        left_out, excluded = portfolio.left_out
+        return DataRecord(
+            file=source.file,
+            format=source.format,
+            sha256=source.digest(),
+            reading=source.stream.reading | further,
+            rows=portfolio.size,
+            rows_used=portfolio.headcount(Segment()).rows,
+            left_out=left_out,
+            excluded=excluded,
+        )
 
 
 def prepare_inputs(
-    loaded: LoadedPolicy, data: object, model: object, registry: Registry, *, trust_model: bool
+    loaded: LoadedPolicy,
+    data: object,
+    model: object,
+    registry: Registry,
+    *,
+    trust_model: bool,
+    is_held: bool = False,
 ) -> Inputs:
+    """`is_held` asks for all the rows in memory, however many they are."""
     policy, (data, model) = loaded.policy, _sources(loaded, data, model)
     contracts = list(load_contracts(loaded, registry))
-    metric_files = _metric_files(loaded)
-    scorer, scores = None, None
+    side_files = {each.format.key: each.record for each in contracts} | _metric_files(loaded)
+    scorer = None
     if model is not None:
         step("loading the model")
         scorer = load_model(model, policy.model or ModelSpec(), registry, trusted=trust_model)
     step("reading the data")
     source = read_data(loaded, data, scorer.model.columns() if scorer else (), registry)
-    dataset = replace(source.dataset, baselines=tuple(read_baselines(loaded, scorer, registry)))
-    if scorer:
-        step("scoring")
-        dataset = replace(dataset, features=tuple(scorer.model.features))
-        scores = score_rows(scorer, dataset, policy, registry)
-        dataset = replace(dataset, scorer=Scorer(scorer, policy, registry, scores.scoring))
-    book = build_book(loaded, dataset, scores.values if scores else None)
+    baselines = tuple(read_baselines(loaded, scorer, registry))
+    portfolio = assemble(loaded, source, scorer, registry, is_held=is_held)
     checks = []
     if contracts:
         step("testing the data's contracts")
         codes = [name for each in contracts for name in each.contract.text_columns]
         whole = read_whole(loaded, data, source, codes, registry)
-        checks = [check_contract(each, whole, dataset, registry) for each in contracts]
-    model_record = _model_record(scorer, scores) if scorer and scores else None
-    return Inputs(book, _data_record(source, book, contracts, metric_files), model_record, checks)
+        checks = [check_contract(each, whole, source.dataset, registry) for each in contracts]
+    scored = portfolio.outline.dataset.scorer
+    model_record = _model_record(scored) if scored else None
+    return Inputs(portfolio.knowing(baselines=baselines), source, model_record, checks, side_files)
 
 
 def _sources(loaded: LoadedPolicy, data: object, model: object) -> tuple[object, object]:
@@ -105,30 +128,12 @@ def _metric_files(loaded: LoadedPolicy) -> dict[str, object]:
     }
 
 
-def _data_record(
-    source: Source, book: Book, contracts: list[LoadedContract], metric_files: dict[str, object]
-) -> DataRecord:
-    rows = source.dataset.size
-    further: dict[str, object] = {each.format.key: each.record for each in contracts}
-    if baselines := book.dataset.baselines:
-        further["baselines"] = {each.check: each.record for each in baselines}
-    return DataRecord(
-        file=source.file,
-        format=source.format,
-        sha256=source.sha256,
-        reading=source.dataset.table.reading | further | metric_files,
-        rows=rows,
-        rows_used=rows if book.used is None else int(book.used.sum()),
-        left_out=book.left_out,
-        excluded={name: each.left_out for name, each in book.attributes.items() if each.left_out},
-    )
-
-
-def _model_record(loaded: LoadedModel, scores: Scores) -> ModelRecord:
+def _model_record(scorer: Scorer) -> ModelRecord:
+    loaded = scorer.loaded
     return ModelRecord(
         file=loaded.file,
         format=loaded.loader.name,
         sha256=loaded.model.sha256,
         features=list(loaded.model.features),
-        scoring=scores.scoring,
+        scoring=scorer.scoring,
     )

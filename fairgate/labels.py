@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 NOT_STATED = "(not stated)"
 RARE = "(rare)"
@@ -9,8 +10,10 @@ FEWEST_PUBLISHED_ROWS = 10
 
 # A leading zero marks a code, such as the postcode 01000, which is not the number 1000.
 _PLAIN_NUMBER = re.compile(r"([+-]?)(0|[1-9][0-9]*)(?:\.([0-9]+))?")
+_for_every_part = lru_cache(1 << 17)
 
 
+@_for_every_part
 def label_name(spelling: str) -> str:
     """The label as it is shown: trimmed, and with `1.0` and `+1` written `1`."""
     text = unicodedata.normalize("NFC", spelling).rstrip("\0").strip()
@@ -21,6 +24,7 @@ def label_name(spelling: str) -> str:
     return f"-{digits}" if sign == "-" and digits != "0" else digits
 
 
+@_for_every_part
 def label_key(spelling: str) -> str:
     """Equal for all spellings of one label. A blank has the empty key."""
     key = label_name(unicodedata.normalize("NFKC", spelling)).casefold()

@@ -24,12 +24,12 @@ def run_check(check: BoundCheck, summariser: Summariser, registry: Registry) -> 
 
 
 def _measure(check: BoundCheck, summaries: Summaries) -> tuple[Groups, Measurement]:
-    if not summaries.included.any():
+    if not summaries.headcount.rows:
         return Groups(summaries.by, [], np.zeros(0, int), np.zeros(0)), Measurement([])
     measure = check.metric.measure_estimated if summaries.is_estimated else check.metric.measure
     assert measure
     measurement = measure(summaries, check.options)
-    if len(summaries.by) > 1 and (constant := summaries.shared(_constant_attributes)):
+    if len(summaries.by) > 1 and (constant := _constant_attributes(summaries)):
         obstacle = f"Nearly every row has the same {constant[0]}, so it would go untested."
         measurement = replace(measurement, obstacle=measurement.obstacle or obstacle)
     return measurement.groups or summaries.groups, measurement
@@ -37,5 +37,4 @@ def _measure(check: BoundCheck, summaries: Summaries) -> tuple[Groups, Measureme
 
 def _constant_attributes(summaries: Summaries) -> list[str]:
     """The other attributes would still make groups of an intersection with one of these."""
-    rows, attributes = summaries.included, summaries.book.attributes
-    return [name for name in summaries.by if not attributes[name].varies(rows)]
+    return [name for name in summaries.by if not summaries.headcount.varies(name)]

@@ -42,4 +42,6 @@ def run(frame, check, function, features=None, **more):
 
 def book_of(frame, function, features=None, **more):
     loaded = load_policy(policy(**sections(features, **more)), installed().metrics)
-    return prepare_inputs(loaded, frame, function, installed(), trust_model=False).book
+    return prepare_inputs(
+        loaded, frame, function, installed(), trust_model=False, is_held=True
+    ).portfolio.book

@@ -4,6 +4,7 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,21 @@ import pytest
 from hypothesis import settings
 
 from fairgate.cli import main
+from tests.invariance import in_parts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--part-rows", type=int, help="read every book in parts of so many rows")
+
+
+@pytest.fixture(autouse=True)
+def _parts_as_asked(request):
+    rows = request.config.getoption("--part-rows")
+    with in_parts(rows) if rows else nullcontext():
+        yield
 
 
 @pytest.fixture

@@ -1,6 +1,17 @@
 """Compares two runs' findings, for tests that something changes nothing."""
 
+from unittest.mock import patch
+
 import pytest
+
+from fairgate.parts import sizes
+
+
+def in_parts(rows, **others):
+    """Has even a small book read in parts, as a large one is, with all of them on disk."""
+    return patch.multiple(
+        sizes, **{"WHOLE_ROWS": 0, "PART_ROWS": rows, "SHELVED_BYTES": 0} | others
+    )
 
 
 def assert_same_findings(first, second, renamed=None):

@@ -1,6 +1,7 @@
 """Keeps protected attributes from candidates, which a penalty would teach to decide by them."""
 
 from fairgate.data.book import Book
+from fairgate.data.portfolio import Portfolio
 from fairgate.errors import FairgateError
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.proxies.recodings import Recodings
@@ -9,7 +10,7 @@ from fairgate.summaries.summaries import Summariser
 
 def withheld_inputs(loaded: LoadedPolicy, book: Book, inputs: list[str]) -> list[str]:
     """Those that are, or recode, an attribute that has no `permitted_input`."""
-    summaries = Summariser(loaded, book).summaries(loaded.checks[0], ())
+    summaries = Summariser(loaded, Portfolio.of(book)).summaries(loaded.checks[0], ())
     found: set[str] = set()
     for attribute, spec in loaded.policy.protected.items():
         if not spec.permitted_input:

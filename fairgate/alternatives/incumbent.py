@@ -66,12 +66,12 @@ def gate_incumbent(
             "candidates with. Add what is missing."
         )
     result = check(policy, data, model, trust_model=trust_model)
-    book = prepare_inputs(loaded, data, model, registry, trust_model=trust_model).book
+    inputs = prepare_inputs(loaded, data, model, registry, trust_model=trust_model, is_held=True)
     if data is None:
         assert spec.data
         assert spec.data.path
         data = loaded.folder / spec.data.path
-    incumbent = Incumbent(loaded, result, book, data)
+    incumbent = Incumbent(loaded, result, inputs.portfolio.book, data)
     _refuse_incomparable(incumbent)
     return incumbent
 

@@ -8,6 +8,7 @@ from fairgate.alternatives.incumbent import Incumbent
 from fairgate.alternatives.record import Disparity
 from fairgate.arrays import Array
 from fairgate.data.book import Book
+from fairgate.data.portfolio import Portfolio
 from fairgate.errors import FairgateError, suggest
 from fairgate.judge.findings import CheckResult
 from fairgate.judge.verdicts import Verdict
@@ -91,7 +92,9 @@ class Measures:
         self, checks: list[CheckResult], book: Book, roles: dict[str, Array]
     ) -> dict[str, Disparity]:
         """`checks` are the policy's results for a model, and `roles` its score and decisions."""
-        summariser = Summariser(self.yardsticks, replace(book, roles=book.roles | roles))
+        summariser = Summariser(
+            self.yardsticks, Portfolio.of(replace(book, roles=book.roles | roles))
+        )
         results = {each.id: each for each in checks}
         results |= {c.id: run_check(c, summariser, installed()) for c in self.yardsticks.checks}
         return {name: worst for name in self.metrics if (worst := _worst_finding(results[name]))}

@@ -12,8 +12,10 @@ from fairgate.arrays import Ints
 from fairgate.data.book import Book, build_book
 from fairgate.data.dataset import Dataset
 from fairgate.data.gathering import read_data
-from fairgate.data.reading import Source, read_source
+from fairgate.data.portfolio import Portfolio
+from fairgate.data.reading import Source, open_source
 from fairgate.data.request import Wanted
+from fairgate.data.soundness import refuse_unsound
 from fairgate.errors import DataError, FairgateError
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.policy.data import DataSpec
@@ -64,12 +66,12 @@ def read_split(incumbent: Incumbent, train: object, inputs: list[str]) -> Split:
     # How numbers and text are written is likely the same in both files. Their layout need not be.
     spec = loaded.policy.data or DataSpec()
     own_spec = spec.model_copy(update={"format": None, "sheet": None})
-    source = read_data(_changed(unscored, data=own_spec), train, wanted, registry)
+    source = read_data(_changed(unscored, data=own_spec), train, wanted, registry).held()
     dataset, held_out = (
         source.dataset,
         read_data(unscored, incumbent.data, wanted, registry).dataset,
     )
-    weight = target_and_weight(loaded, build_book(unscored, dataset, None))[1]
+    weight = target_and_weight(loaded, _book(unscored, dataset))[1]
     refuse_overlap(
         _every_column(train, own_spec, dataset),
         _every_column(incumbent.data, spec, held_out),
@@ -94,13 +96,19 @@ def _changed(loaded: LoadedPolicy, **sections: object) -> LoadedPolicy:
 
 def _every_column(data: object, spec: DataSpec, read: Dataset) -> Dataset:
     found_by = [Wanted(name, "the policy") for name in read.table.columns]
-    return read_source(data, spec, found_by, installed(), every_column=True).dataset
+    return open_source(data, spec, found_by, installed(), every_column=True).dataset
 
 
 def _part(loaded: LoadedPolicy, dataset: Dataset, rows: Ints) -> Book:
     if not len(rows):
         raise DataError(f"{dataset.name}: too few rows have an outcome. Train on more rows.")
-    return build_book(loaded, replace(dataset.take(rows), name=f"a part of {dataset.name}"), None)
+    return _book(loaded, replace(dataset.take(rows), name=f"a part of {dataset.name}"))
+
+
+def _book(loaded: LoadedPolicy, dataset: Dataset) -> Book:
+    book = build_book(loaded, dataset, None)
+    refuse_unsound(loaded, Portfolio.of(book))
+    return book
 
 
 def _refuse_few_outcomes(loaded: LoadedPolicy, book: Book, *, is_price: bool) -> None:

@@ -16,6 +16,8 @@ from fairgate.alternatives.losses import Logistic, lightgbm_objective
 from fairgate.alternatives.penalties import Penalty
 from fairgate.arrays import Floats, Ints
 from fairgate.data.book import Book
+from fairgate.data.portfolio import Portfolio
+from fairgate.data.segments import Segment
 from fairgate.models.tabular import as_matrix
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.summaries.groups import form_groups
@@ -93,7 +95,8 @@ class Training:
     def groups(self, by: tuple[str, ...]) -> Ints:
         """Rare groups are pooled, and a number with no bands is cut into fifths."""
         banded = {name: self.book.attributes[name].with_bands() for name in by}
-        return form_groups(replace(self.book, attributes=banded), by, None)[1]
+        book = replace(self.book, attributes=banded, used=None)
+        return form_groups(Portfolio.of(book), by, Segment())[1](book)
 
     @cached_property
     def plain(self) -> Candidate:

@@ -101,8 +101,8 @@ class Ground:
         """The gate without its evidence, whose drivers would take as long as training does."""
         registry, table = installed(), pa.table(self.book.dataset.table.columns)
         loaded = load_policy(policy, registry.metrics, self.incumbent.loaded.as_of)
-        book = prepare_inputs(loaded, table, model, registry, trust_model=False).book
-        summariser = Summariser(loaded, book)
+        inputs = prepare_inputs(loaded, table, model, registry, trust_model=False)
+        summariser = Summariser(loaded, inputs.portfolio)
         return [run_check(each, summariser, registry) for each in loaded.checks]
 
     def _scores(self, candidate: Candidate) -> Floats:

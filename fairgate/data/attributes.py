@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairgate.arrays import Array, Bools, Floats, Ints, code_type
+from fairgate.data.census import MOST_SPELLINGS
 from fairgate.data.columns import Labels, holds_codes, to_numbers
 from fairgate.data.dataset import Dataset
 from fairgate.data.probabilities import read_areas, read_probabilities
 from fairgate.errors import DataError
-from fairgate.labels import FEWEST_PUBLISHED_ROWS, NOT_STATED, label_key
+from fairgate.labels import NOT_STATED, label_key
 from fairgate.policy.attributes import Attribute, band_names
 from fairgate.policy.loading import LoadedPolicy
 
@@ -48,21 +49,19 @@ class Protected:
         assert self.quantity is not None
         return ~np.isnan(self.quantity) | (not self.left_out)
 
-    def sizes(self, rows: Bools) -> Array:
-        """How many of some kept rows are in each group, or are expected to be."""
-        if self.probabilities is not None:
-            return np.asarray(rows @ self.probabilities)
+    def sizes(self, rows: Bools | None) -> Array:
+        """How many of some rows, or of all, are in each group, or are expected to be."""
         assert self.codes is not None
-        return np.bincount(self.codes[rows], minlength=len(self.groups))
+        if self.left_out:
+            rows = self.kept if rows is None else rows & self.kept
+        if self.probabilities is not None:
+            return np.asarray((self.kept if rows is None else rows) @ self.probabilities)
+        codes = self.codes if rows is None else self.codes[rows]
+        return np.bincount(codes, minlength=len(self.groups))
 
-    def varies(self, rows: Bools) -> bool:
-        """Whether some kept rows differ in it: for groups, more than a rare few."""
-        if self.codes is not None:
-            sizes = self.sizes(rows)
-            return bool(sizes.sum() - sizes.max() >= FEWEST_PUBLISHED_ROWS)
-        assert self.quantity is not None
-        values = self.quantity[rows]
-        return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
+    def without_rows(self) -> "Protected":
+        arrays = {k: v[:0].copy() for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
 
     def with_bands(self) -> "Protected":
         """A quantity that has no bands is cut into fifths. Any other attribute stays as it is."""
@@ -132,11 +131,6 @@ def _from_column(
     reference = None
     if spec.reference:
         reference = dataset.find_labels(column, labels, [spec.reference], place)[0]
-        if not labels.counts[reference]:
-            raise DataError(
-                f"{dataset.name}: no row is in the band {spec.reference!r}, which {place} makes "
-                f"the reference. {labels.suggestion('')}"
-            )
     attribute = Protected(name, place, labels.codes, labels.names, reference, quantity)
     return _without_blanks(attribute, labels, spec)
 
@@ -151,14 +145,16 @@ def _refuse_other_labels(
 
 
 def _without_blanks(attribute: Protected, labels: Labels, spec: Attribute) -> Protected:
-    blank = labels.find(NOT_STATED)
-    if spec.missing == "exclude" and blank is not None:
-        codes = np.where(labels.codes == blank, -1, labels.codes)
-        return replace(attribute, codes=codes, left_out=int(labels.counts[blank]))
+    if spec.missing == "exclude" and (blank := labels.find(NOT_STATED)) is not None:
+        is_blank = labels.codes == blank
+        codes = np.where(is_blank, -1, labels.codes)
+        return replace(attribute, codes=codes, left_out=int(np.count_nonzero(is_blank)))
     return attribute
 
 
 def _looks_like_quantity(dataset: Dataset, column: str) -> bool:
+    if not dataset.has_few_values(column):
+        return dataset.holds_numbers(column) and not dataset.holds_codes(column)
     distinct = dataset.distinct(column)
     if len(distinct.values) <= _MOST_NUMBERS_AS_LABELS:
         return False
@@ -181,8 +177,8 @@ def _banded(values: Floats, edges: list[float], names: list[str]) -> Labels:
 
 def _merged(dataset: Dataset, column: str, groups: dict[str, list[str]], place: str) -> Labels:
     # Spellings may still merge, so this only spares a hopeless column the slow way round.
-    if (spellings := np.count_nonzero(dataset.distinct(column).counts)) > 100 * MAX_GROUPS:
-        raise too_many_groups(place, column, int(spellings))
+    if not dataset.has_few_values(column):
+        raise too_many_groups(place, column, MOST_SPELLINGS)
     labels = dataset.labels(column)
     present = {label_key(name) for name in labels.names}
     for group, members in groups.items():
@@ -219,6 +215,6 @@ def _in_order(
 
 def too_many_groups(place: str, name: str, count: int) -> DataError:
     return DataError(
-        f"{place}: {name} makes {count:,} groups, and the limit is {MAX_GROUPS:,}. "
+        f"{place}: {name} makes at least {count:,} groups, and the limit is {MAX_GROUPS:,}. "
         "Merge labels with `groups`, use `bands`, or intersect fewer attributes."
     )

@@ -3,7 +3,9 @@
 import numpy as np
 
 from fairgate.arrays import Array, Floats
+from fairgate.data.book import Book
 from fairgate.errors import DataError
+from fairgate.parts.parts import Parts
 from fairgate.policy.loading import LoadedPolicy
 
 _CLEARLY_Z = 3.3
@@ -19,13 +21,13 @@ _MISTAKES = {
 }
 
 
-def refuse_wrong_basis(loaded: LoadedPolicy, roles: dict[str, Array]) -> None:
+def refuse_wrong_basis(loaded: LoadedPolicy, books: Parts[Book]) -> None:
     policy = loaded.policy
     if not policy.exposure:
         return
     if policy.score and (basis := policy.score.basis):
         # A total has a slope near 1, and a rate a slope near 0.
-        least, most = _slope(roles["score"], roles["exposure"])
+        least, most = _slope(books, "score")
         if least > 0.5 if basis == "rate" else most < 0.5:
             raise DataError(
                 f"{loaded.document.place('score', 'basis')}: the score has `basis: {basis}`, "
@@ -33,7 +35,7 @@ def refuse_wrong_basis(loaded: LoadedPolicy, roles: dict[str, Array]) -> None:
             )
     # One claim in half a year is twice the rate of one in a whole year: a slope of -1.
     is_amount = policy.outcome and not policy.outcome.favourable
-    if is_amount and _slope(roles["outcome"], roles["exposure"])[1] < -0.5:
+    if is_amount and _slope(books, "outcome")[1] < -0.5:
         raise DataError(
             f"{loaded.document.place('outcome', 'column')}: the outcome must be a total for the "
             "row, yet claims shrink as the exposure grows, as a rate does. Multiply it by the "
@@ -41,16 +43,30 @@ def refuse_wrong_basis(loaded: LoadedPolicy, roles: dict[str, Array]) -> None:
         )
 
 
-def _slope(values: Floats, exposure: Floats) -> tuple[float, float]:
-    """The least and the most that the slope of one on the other could be, on log scales."""
-    is_positive = (values > 0) & (exposure > 0)
-    rows = slice(None) if is_positive.all() else is_positive
-    y, x = np.log(values[rows]), np.log(exposure[rows])
-    x -= x.sum() / max(len(x), 1)
-    if np.count_nonzero(np.abs(x) > _LEAST_LOG_GAP) < _FEWEST_ROWS:
+def _slope(books: Parts[Book], role: str) -> tuple[float, float]:
+    """The least and the most that a role's slope on the exposure could be, on log scales."""
+
+    def logarithms(book: Book) -> tuple[Floats, Floats]:
+        values, exposure = book.roles[role], book.roles["exposure"]
+        is_positive = (values > 0) & (exposure > 0)
+        rows = slice(None) if is_positive.all() else is_positive
+        return np.log(exposure[rows]), np.log(values[rows])
+
+    def sums(book: Book) -> list[Array]:
+        x, y = logarithms(book)
+        return [np.array([len(x), x.sum(), y.sum()])]
+
+    ((size, *totals),) = books.total(sums)
+    mean_x, mean_y = np.divide(totals, max(size, 1))
+
+    def products(book: Book) -> list[Array]:
+        x, y = logarithms(book)
+        x, y = x - mean_x, y - mean_y
+        return [np.array([np.count_nonzero(np.abs(x) > _LEAST_LOG_GAP), x @ x, x @ y, y @ y])]
+
+    ((telling, spread, crossed, squares),) = books.total(products)
+    if telling < _FEWEST_ROWS:
         return -np.inf, np.inf
-    y -= y.mean()
-    spread = x @ x
-    slope = y @ x / spread
-    reach = _CLEARLY_Z * np.sqrt(max(y @ y / spread - slope**2, 0) / (len(x) - 2))
+    slope = crossed / spread
+    reach = _CLEARLY_Z * np.sqrt(max(squares / spread - slope**2, 0) / (size - 2))
     return slope - reach, slope + reach

@@ -1,24 +1,25 @@
-"""The book: every row's score, decision, outcome, weight and groups, checked and compact."""
+"""A book: some rows' score, decision, outcome, weight and groups, checked and compact."""
 
 import operator
 import re
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from fairgate.arrays import Array, Bools, Floats
 from fairgate.data.attributes import Protected, read_attribute
-from fairgate.data.basis import refuse_wrong_basis
 from fairgate.data.columns import NO_VALUE
 from fairgate.data.dataset import Dataset
-from fairgate.data.direction import refuse_backward_score
+from fairgate.data.request import Table
 from fairgate.errors import DataError
 from fairgate.extensions import Need
-from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.policy.roles import CutOff
+
+Read = TypeVar("Read")
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -32,8 +33,20 @@ class Book:
     used: Bools | None
     """The rows that count, unless all do."""
     left_out: dict[str, int]
-    shared: dict[type, Any] = field(default_factory=dict, init=False)
-    """What is worked out once for all groupings, by its type."""
+    shared: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def read(self, reader: Callable[[Dataset, str], Read], column: str) -> Read:
+        """A column of the dataset, which is converted once however many batches ask."""
+        if (reader, column) not in self.shared:
+            self.shared[reader, column] = reader(self.dataset, column)
+        converted: Read = self.shared[reader, column]
+        return converted
+
+    def without_rows(self) -> "Book":
+        dataset = Dataset(self.dataset.name, Table({}, untyped=self.dataset.table.untyped))
+        roles = {role: values[:0].copy() for role, values in self.roles.items()}
+        attributes = {name: each.without_rows() for name, each in self.attributes.items()}
+        return Book(dataset, roles, attributes, None, {})
 
 
 def build_book(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | None) -> Book:
@@ -53,7 +66,6 @@ def build_book(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | No
         roles[role] = values = dataset.finite_numbers(column, f"Give every row its {role}.")
         dataset.refuse_any(values < 0, column, "is negative", f"Correct those rows' {role}.")
         if not (counted := values > 0).all():
-            _refuse_vanishing_groups(dataset, column, counted, attributes)
             left_out[f"zero {role}"] = int(np.count_nonzero(~counted))
             used = counted if used is None else used & counted
     if policy.exposure and policy.outcome:
@@ -63,8 +75,6 @@ def build_book(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | No
             "is zero although there are claims",
             "Correct the exposure, or remove those rows.",
         )
-    refuse_wrong_basis(loaded, roles)
-    refuse_backward_score(loaded, roles)
     return Book(dataset, roles, attributes, used, left_out)
 
 
@@ -131,7 +141,7 @@ def _binary(
 ) -> tuple[Bools, Bools]:
     """The rows with a favourable label, and the blank ones."""
     place = loaded.document.place(role, "favourable")
-    if len(dataset.distinct(column).values) > 1000:
+    if not dataset.has_few_values(column) or len(dataset.distinct(column).values) > 1000:
         raise DataError(
             f"{dataset.name}: column {column!r} holds over 1,000 different values, but {place} "
             f"reads it as a yes-or-no {role}. Name a column of labels."
@@ -150,21 +160,3 @@ def _binary(
             f"`favourable: [{favourable[0]}]`: all others then count as unfavourable.",
         )
     return labels.rows_with(chosen), labels.rows_with(blanks)
-
-
-def _refuse_vanishing_groups(
-    dataset: Dataset, column: str, counted: Bools, attributes: dict[str, Protected]
-) -> None:
-    if not counted.any():
-        raise DataError(f"{dataset.name}: column {column!r} is zero in every row. Correct it.")
-    for attribute in attributes.values():
-        if attribute.codes is None:
-            continue
-        rows, left = attribute.sizes(attribute.kept), attribute.sizes(attribute.kept & counted)
-        for group, before, after in zip(attribute.groups, rows, left, strict=True):
-            if before and not after:
-                which = repr(group) if before >= FEWEST_PUBLISHED_ROWS else "of a rare label"
-                raise DataError(
-                    f"{dataset.name}: column {column!r} is zero for the whole {attribute.name} "
-                    f"group {which}, which would hide it from every check. Correct those rows."
-                )

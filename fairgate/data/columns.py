@@ -52,6 +52,8 @@ class Distinct:
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Distinct":
+        if pa.types.is_null(column.type):
+            column = column.cast(pa.string())
         if not pa.types.is_dictionary(column.type):
             column = pc.dictionary_encode(column)
         encoded = column.unify_dictionaries().combine_chunks()
@@ -112,6 +114,10 @@ def holds_codes(column: pa.ChunkedArray | pa.Array) -> bool:
     return bool(pc.any(pc.match_substring_regex(column.cast(pa.string()), r"^\s*0[0-9x]")).as_py())
 
 
+def is_whole(numbers: Floats) -> bool:
+    return bool(np.all(np.abs(numbers) < 2**53) and np.all(numbers == np.trunc(numbers)))
+
+
 def without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Most of Arrow's functions do not take its newer layout for text."""
     if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
@@ -122,6 +128,17 @@ def without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The values themselves, if the column holds positions in a dictionary."""
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+
+
+def copied(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A slice keeps alive, and is saved with, the whole of what it was cut from."""
+    return pa.chunked_array([pa.concat_arrays([chunk]) for chunk in column.chunks], column.type)
+
+
+def from_bools(marks: Bools) -> pa.Array:
+    """Built from a buffer, since `pa.array` would import pandas."""
+    bits = pa.py_buffer(np.packbits(marks, bitorder="little"))
+    return pa.Array.from_buffers(pa.bool_(), len(marks), [None, bits])
 
 
 def to_bools(column: pa.ChunkedArray | pa.Array) -> Bools:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from fairgate.data.dataset import Dataset
 from fairgate.data.joining import join, read_lookup
-from fairgate.data.reading import Source, changed_while_read, read_source
+from fairgate.data.reading import Source, open_source
 from fairgate.data.request import Wanted
+from fairgate.data.stream import Stream
 from fairgate.data.wanted import attribute_columns, policy_columns, protected_columns
-from fairgate.errors import DataError
+from fairgate.errors import DataError, changed_while_read
 from fairgate.policy.data import DataSpec
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.registry import Registry
@@ -28,11 +29,12 @@ def read_data(
         replace(each, is_optional=each.name in kept_apart)
         for each in (*keys, *policy_columns(loaded))
     ]
-    source = read_source(
+    source = open_source(
         data, loaded.policy.data or DataSpec(), [*columns, *model_columns], registry
     )
     for recorded_as, key, lookup in lookups:
-        source = replace(source, dataset=join(source.dataset, lookup, key.name, recorded_as))
+        joined = join(source.dataset, lookup, key.name, recorded_as)
+        source = replace(source, stream=Stream.of(joined.table))
     return source
 
 
@@ -61,11 +63,12 @@ def read_whole(
 ) -> Dataset:
     """Every column of data that `read_data` has read, under the header's own names."""
     spec = loaded.policy.data or DataSpec()
-    found_by = [Wanted(name, "the policy") for name in first.dataset.table.columns]
+    found_by = [Wanted(name, "the policy") for name in first.stream.types]
     found_by += [Wanted(name, "the contract", is_code=True) for name in codes]
-    source = read_source(data, spec, found_by, registry, every_column=True)
-    if source.dataset.size != first.dataset.size or (
-        isinstance(data, Path) and source.sha256 != first.sha256
+    source = open_source(data, spec, found_by, registry, every_column=True)
+    whole = source.dataset
+    if whole.size != first.stream.rows or (
+        isinstance(data, Path) and source.digest() != first.digest()
     ):
-        raise changed_while_read(source.dataset.name)
-    return source.dataset
+        raise changed_while_read(source.name)
+    return whole

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from fairgate.arrays import Bools
 from fairgate.data.columns import decoded, to_bools, to_numpy
 from fairgate.data.dataset import Dataset
-from fairgate.data.reading import Source, read_source
+from fairgate.data.reading import Source, open_source
 from fairgate.data.request import Wanted
 from fairgate.errors import DataError
 from fairgate.labels import label_key
@@ -22,7 +22,7 @@ def read_lookup(
     folder: Path, spec: LookupSpec, key: Wanted, columns: list[Wanted], registry: Registry
 ) -> Source:
     """Numbers are checked here, while an error can still point into the lookup file."""
-    lookup = read_source(folder / spec.path, spec, [key, *columns], registry)
+    lookup = open_source(folder / spec.path, spec, [key, *columns], registry).held()
     for wanted in columns:
         if wanted.is_number and wanted.name in lookup.dataset.table.columns:
             lookup.dataset.numbers(wanted.name)

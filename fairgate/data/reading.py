@@ -1,16 +1,20 @@
 """Chooses a reader, and reads and hashes the data."""
 
 import os
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from fairgate.data.dataset import Dataset
 from fairgate.data.digests import content_digest, path_digest
 from fairgate.data.folders import data_files
-from fairgate.data.request import Request, Wanted
-from fairgate.errors import DataError, suggest
+from fairgate.data.request import Request, Table, Wanted
+from fairgate.data.stream import Stream
+from fairgate.errors import DataError, changed_while_read, suggest
 from fairgate.extensions import DataReader
 from fairgate.policy.data import TableSpec
 from fairgate.registry import Registry
@@ -18,21 +22,33 @@ from fairgate.registry import Registry
 
 @dataclass(frozen=True)
 class Source:
-    """A dataset, and what the evidence says of where it came from."""
+    """A table, and what the evidence says of where it came from."""
 
-    dataset: Dataset
+    name: str
+    stream: Stream
     file: str | None
     format: str
-    sha256: str
+    digest: Callable[[], str]
+    """Ask for it after the last pass, as it also makes sure that the file has not changed."""
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        """All of its rows at once."""
+        return Dataset(self.name, self.stream.whole())
+
+    def held(self) -> "Source":
+        """The same, in memory and done with the file."""
+        stream, sha256 = Stream.of(self.stream.whole()), self.digest()
+        return replace(self, stream=stream, digest=lambda: sha256)
 
     @property
     def record(self) -> dict[str, Any]:
         """What the evidence says of a file that is read beside the main data."""
-        origin = {"file": self.file, "format": self.format, "sha256": self.sha256}
-        return origin | {"rows": self.dataset.size} | self.dataset.table.reading
+        origin = {"file": self.file, "format": self.format, "sha256": self.digest()}
+        return origin | {"rows": self.stream.rows} | self.stream.reading
 
 
-def read_source(
+def open_source(
     source: object,
     spec: TableSpec,
     columns: list[Wanted],
@@ -40,36 +56,54 @@ def read_source(
     *,
     every_column: bool = False,
 ) -> Source:
-    """`source` is a path or a live table."""
+    """`source` is a path or a live table. A file is hashed meanwhile, on a thread of its own."""
     path = source if isinstance(source, Path) else None
     request = Request(str(path or "the data"), spec, columns, every_column)
-    try:
+    digest = _start_hashing(path) if path else None
+    reader = _choose_reader(source, request, registry)
+    with _refusing_unreadable(), registry.running(reader):
+        read = reader.read(source, request)
+        stream = Stream.of(read) if isinstance(read, Table) else read
+    if not (stream.types and stream.rows):
+        raise DataError(f"{request.name}: there are no rows. Check how the data were exported.")
+
+    @cache
+    def of_content() -> str:
+        return stream.sha256 or content_digest(Dataset(request.name, stream.whole()))
+
+    file = path.absolute().name if path else None
+    return Source(request.name, stream, file, reader.name, digest or of_content)
+
+
+def _start_hashing(path: Path) -> Callable[[], str]:
+    with _refusing_unreadable():
         stamps = _stamps(path)
-        reader = _choose_reader(source, request, registry)
-        with ThreadPoolExecutor(1) as background:
-            hashing = background.submit(path_digest, path) if path else None
-            with registry.running(reader):
-                dataset = Dataset(request.name, reader.read(source, request))
-        if _stamps(path) != stamps:
-            raise changed_while_read(request.name)
-        if not (dataset.table.columns and dataset.size):
-            raise DataError(f"{request.name}: there are no rows. Check how the data were exported.")
-        sha256 = hashing.result() if hashing else None
+    background = ThreadPoolExecutor(1)
+    hashing = background.submit(path_digest, path)
+    background.shutdown(wait=False)
+
+    def digest() -> str:
+        with _refusing_unreadable():
+            sha256 = hashing.result()
+            if _stamps(path) != stamps:
+                raise changed_while_read(str(path))
+        return sha256
+
+    return digest
+
+
+@contextmanager
+def _refusing_unreadable() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         message = f"{error.filename}: cannot read the data: {error.strerror}. Check the path."
         raise DataError(message) from error
-    # A whole live table may hold columns, such as lists, that are neither numbers nor labels.
-    sha256 = sha256 or ("" if every_column else content_digest(dataset))
-    return Source(dataset, path.absolute().name if path else None, reader.name, sha256)
 
 
-def changed_while_read(name: str) -> DataError:
-    return DataError(f"{name}: the file changed while it was being read. Run the gate again.")
-
-
-def _stamps(path: Path | None) -> list[tuple[int, int]]:
+def _stamps(path: Path) -> list[tuple[int, int]]:
     stamps = []
-    for file in data_files(path) if path else ():
+    for file in data_files(path):
         with file.open("rb") as opened:
             status = os.fstat(opened.fileno())
         stamps.append((status.st_size, status.st_mtime_ns))

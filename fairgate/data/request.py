@@ -26,6 +26,8 @@ class Wanted:
     """Left out of the table if it is absent, and not refused."""
     is_code: bool = False
     """Kept as typed even if it looks like a number, as the postcode `110 001` does."""
+    is_label: bool = False
+    """May be read as labels even if it holds fractions."""
 
     def spelling(self, header: str) -> str:
         name = normalize("NFC", header).strip()
@@ -93,3 +95,7 @@ class Table:
     """Where a row, counted from 0, is in the source."""
     untyped: frozenset[str] = frozenset()
     """Columns whose source has no types, so that numbers and labels alike arrive as text."""
+
+    @property
+    def size(self) -> int:
+        return len(next(iter(self.columns.values()), ()))

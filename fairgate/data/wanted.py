@@ -11,16 +11,22 @@ def policy_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:
     if policy.score and policy.score.column:
         yield Wanted(policy.score.column, place("score", "column"), is_number=True)
     if policy.decision and policy.decision.column:
-        yield Wanted(policy.decision.column, place("decision", "column"))
+        yield Wanted(policy.decision.column, place("decision", "column"), is_label=True)
     if outcome := policy.outcome:
-        yield Wanted(outcome.column, place("outcome", "column"), is_number=not outcome.favourable)
+        is_amount, asked_by = not outcome.favourable, place("outcome", "column")
+        yield Wanted(outcome.column, asked_by, is_number=is_amount, is_label=not is_amount)
     for key, column in (("weight", policy.weight), ("exposure", policy.exposure)):
         if column:
             yield Wanted(column, place(key), is_number=True)
     yield from protected_columns(loaded)
+    yield from check_columns(loaded)
+
+
+def check_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:
+    place = loaded.document.place
     for check in loaded.checks:
         for column in check.spec.where or ():
-            yield Wanted(column, place("checks", check.id, "where", column))
+            yield Wanted(column, place("checks", check.id, "where", column), is_label=True)
         for column in check.options.columns():
             yield Wanted(column, place("checks", check.id))
 
@@ -42,4 +48,5 @@ def attribute_columns(loaded: LoadedPolicy, name: str) -> Iterator[Wanted]:
             yield Wanted(column, place("protected", name, "probabilities", group), is_number=True)
     else:
         is_number = bool(attribute.bands) or attribute.kind == "quantity"
-        yield Wanted(loaded.policy.column_of(name), place("protected", name, "column"), is_number)
+        column, asked_by = loaded.policy.column_of(name), place("protected", name, "column")
+        yield Wanted(column, asked_by, is_number, is_label=not is_number)

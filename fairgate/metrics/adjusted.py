@@ -21,7 +21,7 @@ _MOST_INCOMPLETE = 0.05
 
 def adjusted_difference(summaries: Summaries, options: AdjustedOptions) -> Measurement:
     of_decision = options.subject(summaries.policy) == "decision"
-    design = _Design(summaries.book.dataset, options.controls, of_decision)
+    design = _Design(summaries.portfolio.outline.dataset, options.controls, of_decision)
     obstacle = one_decision(summaries.shared(tally)) if of_decision else None
     return Measurement([_AdjustedGap(summaries, design)], obstacle=obstacle)
 
@@ -31,15 +31,10 @@ class _Design:
 
     def __init__(self, dataset: Dataset, controls: list[str], of_decision: bool) -> None:
         self.of_decision = of_decision
-        self._numbers = [dataset.numbers(name) for name in controls if dataset.holds_numbers(name)]
-        labelled = [dataset.labels(name) for name in controls if not dataset.holds_numbers(name)]
-        self._labels = [(each.codes, np.arange(1, len(each.names))) for each in labelled]
-        self._complete: Bools = np.ones(dataset.size, dtype=bool)
-        for values in self._numbers:
-            self._complete &= np.isfinite(values)
-        for labels in labelled:
-            self._complete &= ~labels.rows_with([labels.find("")])
-        terms = len(self._numbers) + sum(len(levels) for _, levels in self._labels)
+        self._numbers = [name for name in controls if dataset.holds_numbers(name)]
+        self._labels = [name for name in controls if name not in self._numbers]
+        levels = (len(dataset.common_labels(name).names) - 1 for name in self._labels)
+        terms = len(self._numbers) + sum(levels)
         if terms > MAX_TERMS:
             raise DataError(
                 f"{dataset.name}: the controls {', '.join(controls)} make {terms:,} terms, and the "
@@ -48,9 +43,13 @@ class _Design:
 
     def of(self, batch: Batch) -> tuple[Floats, Floats]:
         """The controls and then the response, one to a row, and the weights: 0 if incomplete."""
-        complete = batch.take(self._complete)
-        terms = [np.where(complete, batch.take(values), 0) for values in self._numbers]
-        terms += [batch.take(codes) == level for codes, levels in self._labels for level in levels]
+        numbers, labelled = list(map(batch.numbers, self._numbers)), map(batch.labels, self._labels)
+        complete: Bools = np.isfinite(numbers).all(axis=0) & np.ones(len(batch.group), bool)
+        indicators: list[Array] = []
+        for labels in labelled:
+            complete &= ~labels.rows_with([labels.find("")])
+            indicators += [labels.codes == level for level in range(1, len(labels.names))]
+        terms = [*(np.where(complete, values, 0) for values in numbers), *indicators]
         terms.append(batch.favoured if self.of_decision else batch.score)
         weight = batch.weight * complete
         return np.array(terms, dtype=float), weight if self.of_decision else weight * batch.exposure

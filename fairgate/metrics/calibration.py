@@ -33,7 +33,7 @@ def calibration_bands(options: CalibrationOptions) -> list[str]:
 def require_forecast(summaries: Summaries, strata: Strata, metric: str) -> None:
     if not strata.is_forecast:
         raise DataError(
-            f"{summaries.book.dataset.name}: {metric} reads the score as the expected outcome, so "
+            f"{summaries.portfolio.name}: {metric} reads the score as the expected outcome, so "
             "it needs probabilities from 0 to 1, or for amounts, prices that are not negative "
             "with `higher_is: worse`. For points, use sufficiency_ratio or gini."
         )

@@ -25,7 +25,9 @@ _NORMAL_FROM = 1e4
 
 
 def population_stability(summaries: Summaries, options: StabilityOptions) -> Measurement:
-    (baseline,) = (each for each in summaries.book.dataset.baselines if each.options is options)
+    (baseline,) = (
+        each for each in summaries.portfolio.outline.dataset.baselines if each.options is options
+    )
     before = baseline.groupings[summaries.groups.by]
     bins, *binnings = _binnings(summaries, before, options)
     now, then = (

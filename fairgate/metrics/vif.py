@@ -7,6 +7,7 @@ row's influence on the factor's logarithm, so it does not assume normal inputs.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from scipy.linalg import block_diag
 from scipy.special import ndtr, ndtri
 
 from fairgate.arrays import Array, Floats
-from fairgate.data.dataset import Dataset
 from fairgate.errors import DataError
 from fairgate.metrics.catalogue.collinearity import VifOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
@@ -30,15 +30,15 @@ _LEAST_COMPLETE_SHARE = 0.5
 
 
 def vif(summaries: Summaries, options: VifOptions) -> Measurement:
-    dataset = summaries.book.dataset
+    dataset = summaries.portfolio.outline.dataset
     names = list(options.inputs or dataset.features)
     if len(names) < 2:
         raise DataError(
             f"{dataset.name}: vif compares a model's inputs, and there are not two of them. Name "
             "a `model`, or list columns in the check: `inputs: [income, debt]`."
         )
-    design = _Design(dataset, names)
-    rows, products = summaries.total(design.products)
+    design = _Design(summaries, names)
+    rows, products = summaries.total(design.products, with_inputs=True)
     fits = [_Fit.of(each, design.spans) for each in products]
 
     def squared_influences(batch: Batch) -> list[Floats]:
@@ -47,7 +47,7 @@ def vif(summaries: Summaries, options: VifOptions) -> Measurement:
             sums[group] = fits[group].influences(values) ** 2 @ weight**2
         return [sums]
 
-    (squares,) = summaries.total(squared_influences)
+    (squares,) = summaries.total(squared_influences, with_inputs=True)
     errors = np.sqrt(squares) / products[:, :1, 0]
     return Measurement([_Largest(names, fits, errors, rows, summaries.groups.rows)])
 
@@ -55,19 +55,16 @@ def vif(summaries: Summaries, options: VifOptions) -> Measurement:
 class _Design:
     """A row of ones, a row for each number, and a row of zeros and ones for each label."""
 
-    def __init__(self, dataset: Dataset, names: Sequence[str]) -> None:
-        self._columns: list[Array] = []
+    def __init__(self, summaries: Summaries, names: Sequence[str]) -> None:
+        dataset, self._names = summaries.portfolio.outline.dataset, names
+        numbers = [name for name in names if is_quantity(dataset, name)]
+        # Centred, so that the sums of squares keep their precision.
+        firsts = summaries.reduce(partial(_firsts, names=numbers), _earlier, with_inputs=True)
+        self._origins = dict(zip(numbers, np.nan_to_num(firsts).tolist(), strict=True))
         self.spans: list[slice] = []
         self._height = 1
         for name in names:
-            if is_quantity(dataset, name):
-                values = read_numbers(dataset, name)
-                # Centred, so that the sums of squares keep their precision.
-                column, height = values - values[np.isfinite(values)][:1].sum(), 1
-            else:
-                labels = dataset.labels(name)
-                column, height = labels.codes, len(labels.names)
-            self._columns.append(column)
+            height = 1 if name in numbers else len(dataset.common_labels(name).names)
             self.spans.append(slice(self._height, self._height + height))
             self._height += height
         if self._height - 1 > MOST_COLUMNS:
@@ -79,11 +76,13 @@ class _Design:
     def complete_rows(self, batch: Batch) -> Iterator[tuple[int, Floats, Floats]]:
         """Each group's values and weights."""
         values = np.ones((self._height, len(batch.group)))
-        for column, span in zip(map(batch.take, self._columns), self.spans, strict=True):
-            is_number = column.dtype.kind == "f"
-            values[span] = (
-                column if is_number else column == np.arange(span.stop - span.start)[:, None]
-            )
+        for name, span in zip(self._names, self.spans, strict=True):
+            if name in self._origins:
+                values[span] = _numbers(batch, name) - self._origins[name]
+            else:
+                values[span] = (
+                    batch.labels(name).codes == np.arange(span.stop - span.start)[:, None]
+                )
         complete = np.isfinite(values).all(axis=0)
         for group in np.flatnonzero(np.bincount(batch.group[complete])).tolist():
             chosen = complete & (batch.group == group)
@@ -95,6 +94,21 @@ class _Design:
         for group, values, weight in self.complete_rows(batch):
             rows[group], products[group] = len(weight), values * weight @ values.T
         return [rows, products]
+
+
+def _numbers(batch: Batch, name: str) -> Floats:
+    return batch.take(batch.book.read(read_numbers, name))
+
+
+def _firsts(batch: Batch, names: list[str]) -> Floats:
+    """Each column's first finite number, or NaN."""
+    columns = (np.append(_numbers(batch, name), np.nan) for name in names)
+    firsts = np.array([each[np.isfinite(each).argmax()] for each in columns])
+    return np.where(np.isfinite(firsts), firsts, np.nan)
+
+
+def _earlier(first: Floats, second: Floats) -> Floats:
+    return np.where(np.isnan(first), second, first)
 
 
 @dataclass(frozen=True)

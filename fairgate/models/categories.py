@@ -53,18 +53,3 @@ def match_levels(dataset: Dataset, column: str, levels: Sequence[object]) -> tup
         codes[position] = matches[0] if matches else -1
         unseen[position] = not matches and bool(text.strip()) and distinct.counts[position] > 0
     return codes, unseen
-
-
-def count_unseen(dataset: Dataset, unseen: dict[str, Bools], allowed: float) -> dict[str, int]:
-    """The rows with a new level, by column. Raises ModelError if they are too many."""
-    counts = {column: int(rows.sum()) for column, rows in unseen.items() if rows.any()}
-    affected = int(np.logical_or.reduce([unseen[column] for column in counts]).sum())
-    if affected > allowed * dataset.size and not dataset.is_derived:
-        worst = max(counts, key=counts.__getitem__)
-        raise ModelError(
-            f"{dataset.name}: {affected:,} rows ({affected / dataset.size:.1%}) hold a category "
-            f"that the model never saw, most in column {worst!r}, first at "
-            f"{dataset.table.locate(int(unseen[worst].argmax()))}. Spell them as in training, or "
-            f"raise `model.max_unseen` from {allowed:g}."
-        )
-    return counts

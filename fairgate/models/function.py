@@ -19,7 +19,7 @@ from fairgate.policy.schema import Policy
 
 class FunctionModel(LiveModel):
     # One call, as it may rebase its prices on the whole book.
-    batch_rows = sys.maxsize
+    batch_rows, is_row_wise = sys.maxsize, False
 
     def __init__(self, function: Callable[[pd.DataFrame], Any], spec: ModelSpec) -> None:
         super().__init__(name_of(function), spec, None)

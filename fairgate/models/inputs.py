@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from fairgate.arrays import Array, Bools, Floats, Ints
-from fairgate.data.columns import holds_codes, to_numbers
+from fairgate.data.columns import to_numbers
 from fairgate.data.dataset import Dataset
 from fairgate.errors import DataError
 from fairgate.models.categories import level_key, level_text, match_levels
@@ -135,9 +135,9 @@ def _as_stored(dataset: Dataset, column: str) -> Column:
     if not holds_text(dataset, column):
         return np.asarray(stored.to_pandas())
     is_untyped = column in dataset.table.untyped
-    if is_untyped and is_quantity(dataset, column) and not holds_codes(stored):
+    if is_untyped and is_quantity(dataset, column) and not dataset.holds_codes(column):
         numbers = read_numbers(dataset, column)
-        if np.all(np.abs(numbers) < 2**53) and np.all(numbers == np.trunc(numbers)):
+        if dataset.is_whole(column, numbers):
             return numbers.astype(np.int64 if dataset.holds_numbers(column) else bool)
         return numbers
     distinct = dataset.distinct(column)

@@ -1,20 +1,16 @@
-"""Chooses a loader, loads the model and checks its scores."""
+"""Chooses a loader, and loads the model."""
 
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
-from fairgate.data.dataset import Dataset
 from fairgate.errors import ModelError, suggest
 from fairgate.extensions import ModelLoader
 from fairgate.models.failures import naming_missing_library, refusing_unloadable
-from fairgate.models.model import Container, Download, Model, Scores
+from fairgate.models.model import Container, Download, Model
 from fairgate.models.recognising import name_of, names_function
 from fairgate.policy.fields import is_uri
 from fairgate.policy.model import ModelSpec
-from fairgate.policy.schema import Policy
 from fairgate.registry import Registry
 
 # These accept anything that predicts or can be called, so every other loader is asked first.
@@ -81,28 +77,6 @@ def load_model(
     held = _unpack(opened, name, trusted=trusted)
     inner = load_model(held, spec, registry, trusted=trusted, sha256=sha256 or opened.sha256)
     return replace(inner, file=path.name if path else None, container=loader.name)
-
-
-def score_rows(loaded: LoadedModel, dataset: Dataset, policy: Policy, registry: Registry) -> Scores:
-    with registry.running(loaded.loader):
-        scores = loaded.model.score(dataset, policy)
-        if scores.values.shape != (dataset.size,):
-            raise ValueError(f"scores of shape {scores.values.shape} for {dataset.size:,} rows")
-    if (undefined := ~np.isfinite(scores.values)).any():
-        raise ModelError(
-            f"{dataset.name}: the model's score is NaN or infinite in {undefined.sum():,} rows, "
-            f"first at {dataset.table.locate(int(undefined.argmax()))}. Check their inputs."
-        )
-    if (
-        "probability_of" not in scores.scoring
-        and ((scores.values == 0) | (scores.values == 1)).all()
-    ):
-        raise ModelError(
-            f"{loaded.file or 'the model'}: every score is 0 or 1, so these are labels, not "
-            "scores. Have the model give a probability, or put them in a `decision.column`."
-        )
-    saved_as = {"saved_as": loaded.container} if loaded.container else {}
-    return replace(scores, scoring=scores.scoring | saved_as)
 
 
 def _require_digest(given: Model | Container | Download) -> None:

@@ -1,12 +1,12 @@
 """What a model loader gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fairgate.arrays import Floats
+from fairgate.arrays import Bools, Floats
 from fairgate.data.dataset import Dataset
 from fairgate.data.request import Wanted
 from fairgate.policy.schema import Policy
@@ -18,6 +18,8 @@ class Scores:
     """One for each row."""
     scoring: dict[str, Any] = field(default_factory=dict)
     """How they were made, for the evidence."""
+    unseen: Mapping[str, Bools] = field(default_factory=dict)
+    """By input, the rows whose category the model never saw."""
 
 
 class Model(ABC):
@@ -25,6 +27,8 @@ class Model(ABC):
     """The names of its inputs."""
     sha256: str
     """Of the very bytes that were loaded."""
+    is_row_wise = False
+    """Whether a row's score depends on that row alone, so that a book can be scored in parts."""
 
     @abstractmethod
     def columns(self) -> Sequence[Wanted]:

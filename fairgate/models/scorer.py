@@ -5,7 +5,8 @@ from typing import Any
 
 from fairgate.arrays import Floats
 from fairgate.data.dataset import Dataset
-from fairgate.models.loading import LoadedModel, score_rows
+from fairgate.models.loading import LoadedModel
+from fairgate.models.scoring import score_rows
 from fairgate.policy.schema import Policy
 from fairgate.registry import Registry
 

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fairgate.arrays import Array, Floats
+from fairgate.arrays import Array, Bools, Floats
 from fairgate.data.dataset import Dataset
 from fairgate.data.request import Wanted
 from fairgate.errors import ModelError
-from fairgate.models.categories import count_unseen
 from fairgate.models.classes import choose_classes, probability
 from fairgate.models.failures import refusing_unscorable
 from fairgate.models.features import find_feature, name_features
@@ -31,6 +30,7 @@ class TabularModel(Model):
     link: Link | None = None
     """Set where `predict` can add an offset to the margin."""
     batch_rows = 100_000
+    is_row_wise = True
 
     def __init__(
         self, name: str, spec: ModelSpec, stored: Sequence[str] | None, count: int | None = None
@@ -78,8 +78,12 @@ class TabularModel(Model):
             )
 
     def columns(self) -> list[Wanted]:
+        labelled = {*self.declared_categorical, *self.declared_levels}
         return [
-            *(Wanted(name, "the model", spaces_as_underscores=True) for name in self.features),
+            *(
+                Wanted(name, "the model", spaces_as_underscores=True, is_label=name in labelled)
+                for name in self.features
+            ),
             *(
                 Wanted(offset_column(term), "`model.offset`", is_number=True)
                 for term in declared_offsets(self.spec)
@@ -90,14 +94,15 @@ class TabularModel(Model):
         chosen, terms = self._chosen_classes(policy), self.offsets(policy)
         self._refuse_idle_options(terms)
         offset = read_offset(terms, dataset, policy) if terms else None
-        columns, scoring = self._read(dataset)
+        columns, unseen, unchecked = self._read(dataset)
         remedy = "Check that its inputs have the types of training, and no blanks that it forbids."
         remedy += " List any that were pandas categories under `model.categorical`."
-        if unseen := scoring["unseen_categories"]:
-            remedy = f"It may not accept the new categories in {', '.join(map(repr, unseen))}."
+        if unseen:
+            names = ", ".join(map(repr, unseen))
+            remedy = f"It may not accept what it never saw: the new categories in {names}."
         scores = np.empty(dataset.size)
         for start in range(0, dataset.size, self.batch_rows):
-            if not dataset.is_derived:
+            if not dataset.is_derived and dataset.census is None:
                 step(f"scoring, {start / dataset.size:.0%} done")
             rows = slice(start, start + self.batch_rows)
             with refusing_unscorable(self.name, remedy):
@@ -105,24 +110,27 @@ class TabularModel(Model):
                 output = self.predict(batch, None if offset is None else offset[rows])
                 output = np.asarray(output, np.float64)
             scores[rows] = self._one_a_row(output, len(scores[rows]), chosen)
-        if self.classes:
-            scoring["probability_of"] = [str(self.classes[at]) for at in chosen]
-        optional = {"link": self.link, "offset": terms}
-        return Scores(scores, self.facts | {k: v for k, v in optional.items() if v} | scoring)
+        optional = {
+            "link": self.link,
+            "offset": terms,
+            "categories_not_checked": unchecked,
+            "probability_of": self.classes and [str(self.classes[at]) for at in chosen],
+        }
+        facts = self.facts | {k: v for k, v in optional.items() if v}
+        return Scores(scores, facts | {"unseen_categories": {}}, unseen)
 
-    def _read(self, dataset: Dataset) -> tuple[list[Column], dict[str, Any]]:
+    def _read(self, dataset: Dataset) -> tuple[list[Column], dict[str, Bools], list[str]]:
         columns, unseen, unchecked = [], {}, []
         for name, own in zip(self.features, self.inputs(dataset), strict=True):
             levels, is_category = self.declared_levels.get(name), name in self.declared_categorical
             wanted = as_declared(dataset, name, own, levels, is_category=is_category)
             column, new_rows = read_input(dataset, name, wanted)
             columns.append(column)
-            if new_rows is not None:
+            if new_rows is not None and new_rows.any():
                 unseen[name] = new_rows
             if not (own.levels or levels) and column.dtype.kind == "O":
                 unchecked.append(name)
-        scoring = {"unseen_categories": count_unseen(dataset, unseen, self.spec.max_unseen)}
-        return columns, scoring | ({"categories_not_checked": unchecked} if unchecked else {})
+        return columns, unseen, unchecked
 
     def _chosen_classes(self, policy: Policy) -> list[int]:
         return choose_classes(self.name, self.classes, self.spec, policy) if self.classes else []

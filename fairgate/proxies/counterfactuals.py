@@ -49,7 +49,9 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
     if len(donors) > MOST_VALUES and summaries.book.attributes[attribute].quantity is None:
         message = f"{attribute!r} has {len(donors):,} values, and the limit is {MOST_VALUES}."
         raise summaries.mistake(options, f"{message} Recode its column.")
-    rows, weights = draw(summaries, columns, summaries.included, options.sample)
+    rows, weights = draw(
+        summaries, columns, summaries.included.marks(summaries.book), options.sample
+    )
     flips = Flips(summaries, options, columns, flipped, donors)
     scores = flips.scores(rows)
     is_stable, moves = flips.is_stable(scores), np.abs(scores - scores[0]).max(axis=0)

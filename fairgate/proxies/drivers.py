@@ -50,8 +50,8 @@ class Explainer:
 
     def _work_out(self, check: BoundCheck, finding: Finding) -> Drivers | None:
         assert finding.group
-        book = self._summariser.banded_book
-        segment = self._summariser.summaries(check, tuple(finding.by)).included
+        book = self._summariser.banded.book
+        segment = self._summariser.summaries(check, tuple(finding.by)).included.marks(book)
         group = _members(book, finding.by, finding.group)
         reference = (
             _members(book, finding.by, finding.reference) if finding.reference else 1 - group

@@ -42,7 +42,7 @@ def draw(
 
 def undivided(summaries: Summaries) -> Groups:
     """A grouping's rows as one group, for a metric that also takes a quantity with no bands."""
-    rows = np.array([np.count_nonzero(summaries.included)])
+    rows = np.array([np.count_nonzero(summaries.included.marks(summaries.book))])
     return Groups(summaries.by, [()], rows, rows.astype(np.float64))
 
 

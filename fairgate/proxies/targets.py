@@ -28,7 +28,7 @@ class Membership:
 
 def stated(summaries: Summaries) -> Bools:
     """The grouping's rows in which every attribute is known."""
-    rows = summaries.included
+    rows = summaries.included.marks(summaries.book)
     for attribute in map(summaries.book.attributes.__getitem__, summaries.by):
         if attribute.quantity is not None:
             rows = rows & ~np.isnan(attribute.quantity)

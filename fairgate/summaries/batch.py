@@ -1,12 +1,14 @@
 """Some rows of a grouping, as a summary's function sees them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from fairgate.arrays import Array, Bools, Floats, Ints
 from fairgate.data.book import Book
+from fairgate.data.columns import Labels
+from fairgate.data.dataset import Dataset
 from fairgate.policy.schema import Policy
 
 
@@ -15,13 +17,14 @@ class Batch:
     """Each property has one value for each of the batch's rows."""
 
     book: Book
+    """The part of the portfolio that they are from."""
     policy: Policy
     codes: Ints
     group_count: int
     positions: slice | Ints
 
     def take(self, column: Array) -> Array:
-        """These rows of an array that covers the whole book."""
+        """These rows of an array that covers `book`."""
         return column[self.positions]
 
     @cached_property
@@ -51,6 +54,15 @@ class Batch:
     @cached_property
     def exposure(self) -> Floats:
         return self._role_or_ones("exposure")
+
+    def numbers(self, column: str) -> Floats:
+        """One of the options' `columns`, with NaN for blanks."""
+        return self.take(self.book.read(Dataset.numbers, column))
+
+    def labels(self, column: str) -> Labels:
+        """One of the options' `columns`. A label has the same code in every batch."""
+        labels = self.book.read(Dataset.common_labels, column)
+        return replace(labels, codes=self.take(labels.codes))
 
     def sum_by_group(self, values: Array) -> Floats:
         return np.bincount(self.group, values, self.group_count).astype(np.float64)

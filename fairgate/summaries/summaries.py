@@ -1,20 +1,24 @@
 """What a metric is given: one grouping's groups, and sums over its rows."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
 
-from fairgate.arrays import Array, Bools, Floats, Ints
+from fairgate.arrays import Array, Floats, Ints
 from fairgate.data.book import Book
+from fairgate.data.portfolio import Portfolio
+from fairgate.data.segments import Headcount, Segment
 from fairgate.errors import DataError, PolicyError
 from fairgate.extensions import MetricOptions
+from fairgate.parts.parts import added, as_floats
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.loading import LoadedPolicy
+from fairgate.policy.schema import Policy
 from fairgate.summaries.batch import Batch
-from fairgate.summaries.groups import Groups, form_groups
+from fairgate.summaries.groups import Coding, Groups, form_groups
 
 BATCH_ROWS = 1 << 16
 
@@ -24,48 +28,50 @@ Shared = TypeVar("Shared")
 class Summariser:
     """Hands out each grouping's summaries, so that checks on the same groups share them."""
 
-    def __init__(self, loaded: LoadedPolicy, book: Book) -> None:
-        self.loaded, self.book = loaded, book
+    def __init__(self, loaded: LoadedPolicy, portfolio: Portfolio) -> None:
+        self.loaded, self.portfolio = loaded, portfolio
         self._made: dict[Hashable, Summaries] = {}
 
     def summaries(self, check: BoundCheck, by: tuple[str, ...]) -> "Summaries":
         key = (by, repr(check.spec.where))
         if key not in self._made:
-            self._made[key] = Summaries(self, self.book, by, self._segment(check))
+            self._made[key] = Summaries(self, self.portfolio, by, self._segment(check))
         return self._made[key]
 
     @cached_property
     def score_order(self) -> Ints:
         """The one sort that all rank statistics share."""
+        book = self.portfolio.book
         with np.errstate(divide="ignore", invalid="ignore"):
-            everyone = np.zeros(self.book.dataset.size, np.int8)
-            return np.argsort(Batch(self.book, self.loaded.policy, everyone, 1, slice(None)).score)
+            everyone = np.zeros(book.dataset.size, np.int8)
+            return np.argsort(Batch(book, self.loaded.policy, everyone, 1, slice(None)).score)
 
     @cached_property
-    def banded_book(self) -> Book:
-        banded = {name: each.with_bands() for name, each in self.book.attributes.items()}
-        return replace(self.book, attributes=banded)
+    def banded(self) -> Portfolio:
+        """With each quantity that has no bands cut into fifths."""
+        book = self.portfolio.book
+        banded = {name: each.with_bands() for name, each in book.attributes.items()}
+        return Portfolio.of(replace(book, attributes=banded))
 
-    def _segment(self, check: BoundCheck) -> Bools | None:
-        dataset, rows = self.book.dataset, self.book.used
+    def _segment(self, check: BoundCheck) -> Segment:
+        dataset, where = self.portfolio.outline.dataset, []
         place = self.loaded.document.place("checks", check.id, "where")
         for column, wanted in (check.spec.where or {}).items():
-            labels = dataset.labels(column)
-            matching = labels.rows_with(dataset.find_labels(column, labels, wanted, place))
-            rows = matching if rows is None else rows & matching
-        if rows is not None and not rows.any():
+            codes = dataset.find_labels(column, dataset.common_labels(column), wanted, place)
+            where.append((column, tuple(codes)))
+        if not self.portfolio.headcount(segment := Segment(tuple(where))).rows:
             raise DataError(f"{place}: no row meets all of `where`. Widen it.")
-        return rows
+        return segment
 
 
 class Summaries:
     """One grouping of one segment."""
 
     def __init__(
-        self, summariser: Summariser, book: Book, by: tuple[str, ...], segment: Bools | None
+        self, summariser: Summariser, portfolio: Portfolio, by: tuple[str, ...], segment: Segment
     ) -> None:
-        self._summariser, self._segment = summariser, segment
-        self.policy, self.book, self.by = summariser.loaded.policy, book, by
+        self._summariser, self.policy = summariser, summariser.loaded.policy
+        self.portfolio, self.by, self.segment = portfolio, by, segment
         self._shared: dict[Hashable, Any] = {}
 
     @property
@@ -74,18 +80,19 @@ class Summaries:
         return self._formed[0]
 
     @property
-    def segment(self) -> Bools:
-        """The book's rows that count and that meet the check's `where`."""
-        return np.ones(self.book.dataset.size, bool) if self._segment is None else self._segment
+    def included(self) -> Segment:
+        """The rows of the segment that none of the grouping's attributes leaves out."""
+        stating = {*self.segment.stating, *self.by} & self.portfolio.left_out[1].keys()
+        return replace(self.segment, stating=tuple(sorted(stating)))
 
     @property
-    def included(self) -> Bools:
-        """Those of the segment that no attribute leaves out."""
-        rows = self.segment
-        for name in self.by:
-            if (attribute := self.book.attributes[name]).left_out:
-                rows = rows & attribute.kept
-        return rows
+    def headcount(self) -> Headcount:
+        """Of the included rows."""
+        return self.portfolio.headcount(self.included)
+
+    @property
+    def book(self) -> Book:
+        return self.portfolio.book
 
     @property
     def is_estimated(self) -> bool:
@@ -96,12 +103,12 @@ class Summaries:
     def observed(self) -> "Summaries":
         """The same rows, grouped by only those of the attributes that are not estimated."""
         by = tuple(name for name in self.by if not self.policy.protected[name].is_estimated)
-        return Summaries(self._summariser, self.book, by, self.included)
+        return Summaries(self._summariser, self.portfolio, by, self.included)
 
-    def regrouped(self, by: tuple[str, ...], among: Bools) -> "Summaries":
+    def regrouped(self, by: tuple[str, ...], among: Segment) -> "Summaries":
         """Another grouping of some rows. In it, a quantity with no bands is cut into fifths."""
-        book = self._summariser.banded_book if by else self.book
-        return Summaries(self._summariser, book, by, among)
+        portfolio = self._summariser.banded if by else self.portfolio
+        return Summaries(self._summariser, portfolio, by, among)
 
     def check_of(self, options: MetricOptions) -> BoundCheck:
         """The check that a metric is measuring, known by the options that it was given."""
@@ -112,19 +119,27 @@ class Summaries:
         place = self._summariser.loaded.document.place("checks", self.check_of(options).id)
         return PolicyError(f"{place}: {message}")
 
-    def total(self, sums: Callable[[Batch], Sequence[Array]]) -> list[Floats]:
-        """Add up what `sums` gives for each batch. How rows are batched must not matter."""
-        totals: list[Floats] = []
-        is_whole = self.groups.rows.sum() == len(self._codes)
-        for start in range(0, len(self._codes), BATCH_ROWS):
-            rows = slice(start, start + BATCH_ROWS)
-            parts = sums(
-                self._batch(rows if is_whole else start + np.flatnonzero(self._codes[rows] >= 0))
-            )
-            totals = totals or [np.zeros(np.shape(part)) for part in parts]
-            for total, part in zip(totals, parts, strict=True):
-                total += part
-        return totals
+    def total(
+        self, sums: Callable[[Batch], Sequence[Array]], *, with_inputs: bool = False
+    ) -> list[Floats]:
+        """Add up what `sums` gives for each batch. How rows are batched must not matter.
+
+        With the model's inputs, the batches have no score or decision.
+        """
+        return self.reduce(lambda batch: as_floats(sums(batch)), added, with_inputs=with_inputs)
+
+    def reduce(
+        self,
+        summary: Callable[[Batch], Shared],
+        merge: Callable[[Shared, Shared], Shared],
+        *,
+        with_inputs: bool = False,
+    ) -> Shared:
+        """As `total`, for summaries that are not sums. Both run on other threads or machines."""
+        groups, coding = self._formed
+        batches = partial(_batches, policy=self.policy, coding=coding, group_count=len(groups))
+        books = self.portfolio.with_inputs if with_inputs else self.portfolio.books
+        return books.reduce(lambda book: reduce(merge, map(summary, batches(book))), merge)
 
     def shared(self, summary: Callable[..., Shared], *arguments: Hashable) -> Shared:
         """`summary(self, *arguments)`, worked out once however many checks ask."""
@@ -136,16 +151,18 @@ class Summaries:
 
     def in_score_order(self) -> Batch:
         """All the rows, from the lowest score to the highest, for rank statistics."""
-        order = self._summariser.score_order
-        return self._batch(order[self._codes[order] >= 0])
+        order, codes = self._summariser.score_order, self._formed[1](self.book)
+        return Batch(self.book, self.policy, codes, len(self.groups), order[codes[order] >= 0])
 
     @cached_property
-    def _formed(self) -> tuple[Groups, Ints]:
-        return form_groups(self.book, self.by, self._segment)
+    def _formed(self) -> tuple[Groups, Coding]:
+        return form_groups(self.portfolio, self.by, self.segment)
 
-    @property
-    def _codes(self) -> Ints:
-        return self._formed[1]
 
-    def _batch(self, positions: slice | Ints) -> Batch:
-        return Batch(self.book, self.policy, self._codes, len(self.groups), positions)
+def _batches(book: Book, policy: Policy, coding: Coding, group_count: int) -> Iterator[Batch]:
+    codes = coding(book)
+    is_whole = codes.min() >= 0
+    for start in range(0, len(codes), BATCH_ROWS):
+        rows = slice(start, start + BATCH_ROWS)
+        positions = rows if is_whole else start + np.flatnonzero(codes[rows] >= 0)
+        yield Batch(book, policy, codes, group_count, positions)

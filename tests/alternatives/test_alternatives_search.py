@@ -53,7 +53,9 @@ def halves(folder):
 def scores_of(folder):
     """Through the saved policy's own loader."""
     loaded = load_policy(folder / "policy.yaml", installed().metrics)
-    return prepare_inputs(loaded, None, None, installed(), trust_model=False).book.roles
+    return prepare_inputs(
+        loaded, None, None, installed(), trust_model=False, is_held=True
+    ).portfolio.book.roles
 
 
 def assert_reproduced(found, out):

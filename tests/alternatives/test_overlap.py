@@ -3,7 +3,7 @@ import pytest
 
 from fairgate import DataError
 from fairgate.alternatives.overlap import refuse_overlap
-from fairgate.data.reading import read_source
+from fairgate.data.reading import open_source
 from fairgate.data.request import Wanted
 from fairgate.policy.data import DataSpec
 from fairgate.registry import installed
@@ -19,7 +19,7 @@ def coarse(rows, seed, flags=0):
 
 def compare(*frames):
     wanted = [Wanted(name, "the test") for name in frames[0]]
-    datasets = [read_source(each, DataSpec(), wanted, installed()).dataset for each in frames]
+    datasets = [open_source(each, DataSpec(), wanted, installed()).dataset for each in frames]
     refuse_overlap(*datasets, ["sex", "region", "default", "income"])
 
 

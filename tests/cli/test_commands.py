@@ -52,7 +52,7 @@ def test_a_gate_that_cannot_run_exits_2_and_writes_nothing(command, tmp_path, ar
 
 
 def test_a_crash_exits_2_and_not_1(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("fairgate.inputs.build_book", None)
+    monkeypatch.setattr("fairgate.inputs.assemble", None)
     ran = command("check", write_gate(tmp_path))
     assert (ran.code, "internal error" in ran.err, "Traceback" in ran.err) == (2, True, False)
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import fairgate
 from fairgate import DataError
-from fairgate.data.reading import read_source
+from fairgate.data.reading import open_source
 from fairgate.data.request import Wanted
 from fairgate.policy.data import TableSpec
 from fairgate.registry import installed
@@ -61,7 +61,7 @@ def numbers(save):
     def numbers(text, **spec):
         wanted = [Wanted("x", "the test", is_number=True)]
         return list(
-            read_source(save(text), TableSpec(**spec), wanted, installed()).dataset.numbers("x")
+            open_source(save(text), TableSpec(**spec), wanted, installed()).dataset.numbers("x")
         )
 
     return numbers
@@ -210,7 +210,7 @@ def test_any_cells_come_back_as_they_were_written(tmp_path_factory, rows, delimi
     )
     path = tmp_path_factory.mktemp("cells") / "book.csv"
     path.write_bytes(text.getvalue().encode())
-    dataset = read_source(
+    dataset = open_source(
         path, TableSpec(), [Wanted("p", ""), Wanted("q", "")], installed()
     ).dataset
     assert list(zip(*(dataset.arrow(name).to_pylist() for name in "pq"), strict=True)) == rows

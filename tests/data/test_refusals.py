@@ -118,7 +118,9 @@ def test_over_1000_groups_are_refused():
     book = scored_book().assign(
         a=lambda b: "a" + (b.index % 41).astype(str), b=lambda b: "b" + (b.index % 40).astype(str)
     )
-    with pytest.raises(DataError, match="a by b makes 1,640 groups, and the limit is 1,000"):
+    with pytest.raises(
+        DataError, match="a by b makes at least 1,640 groups, and the limit is 1,000"
+    ):
         gate(book, FOUR_FIFTHS | {"by": [["a", "b"]]}, protected={"a": {}, "b": {}}, **SCORED)
 
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose
 
@@ -57,7 +58,8 @@ def scored(
     )
     loaded, data = load_policy(whole, installed().metrics), accounts() if data is None else data
     inputs = prepare_inputs(loaded, data, model, installed(), trust_model=trust)
-    return inputs.book.roles["score"], inputs.model
+    scores = inputs.portfolio.books.reduce(lambda book: book.roles["score"], np.append)
+    return scores, inputs.model
 
 
 def assert_scores(model, expected, data=None, *, tolerance=1e-12, **options):

@@ -76,7 +76,7 @@ def test_an_offset_that_training_lacked_is_refused():
 
 def test_rows_that_a_formula_cannot_score_are_refused():
     results = smf.logit("default ~ education + bill_amt1", accounts()).fit(disp=0)
-    with pytest.raises(ModelError, match="NaN or infinite in 1 rows, first at row 7"):
+    with pytest.raises(ModelError, match="NaN or infinite in 1 row, at row 7"):
         scored(results, accounts().assign(bill_amt1=lambda b: b.bill_amt1.mask(b.id == 7)))
     with pytest.raises(ModelError, match="new categories in 'education'"):
         scored(results, accounts().assign(education=lambda b: b.education.mask(b.id == 7, "x")))

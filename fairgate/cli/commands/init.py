@@ -30,7 +30,7 @@ def _configure(parser: ArgumentParser) -> None:
 
 
 def _run(options: Namespace) -> int:
-    from fairgate.data.reading import read_source
+    from fairgate.data.reading import open_source
     from fairgate.drafting.draft import draft_policy
     from fairgate.drafting.roles import likely_roles
 
@@ -42,7 +42,7 @@ def _run(options: Namespace) -> int:
         spec = TableSpec.model_validate(given)
     except ValidationError as error:
         raise PolicyError(f"--{describe(error.errors()[0], TableSpec).message}") from error
-    source = read_source(options.data, spec, [], installed(), every_column=True)
+    source = open_source(options.data, spec, [], installed(), every_column=True)
     path = Path(os.path.relpath(options.data, out.parent)).as_posix()
     text = draft_policy({"path": path, **given}, likely_roles(source.dataset), _ask)
     try:

@@ -1,8 +1,9 @@
 """Parquet files, and folders of them."""
 
-from bisect import bisect_right
-from dataclasses import replace
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,71 +14,124 @@ import pyarrow.parquet as pq
 from fairgate.data.columns import without_views
 from fairgate.data.folders import data_files
 from fairgate.data.request import Request, Table
+from fairgate.data.stream import Stream, end_to_end, from_row
 from fairgate.errors import DataError
+from fairgate.parts import sizes
+from fairgate.parts.local import LocalParts
 
 _BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+# Without a buffer, Arrow takes in a column of a row group whole, however large that is.
+_BUFFER_BYTES = 1 << 18
 
 
-def read_parquet(path: Path, request: Request) -> Table:
-    if path.is_dir():
-        return _read_folder(path, request)
-    return Table(_read_file(path, request, {}))
-
-
-def _read_folder(folder: Path, request: Request) -> Table:
-    files = [file.relative_to(folder) for file in data_files(folder)]
-    if not files:
-        raise DataError(f"{folder}: the folder holds no Parquet files. Check the path.")
-    partitions = [_partition(file) for file in files]
-    parts = [
-        pa.table(_read_file(folder / file, request, partition))
-        for file, partition in zip(files, partitions, strict=True)
-    ]
+def read_parquet(path: Path, request: Request) -> Stream:
+    if not (paths := data_files(path)):
+        raise DataError(f"{path}: the folder holds no Parquet files. Check the path.")
+    files = [_File.open(each, each.relative_to(path), request) for each in paths]
     try:
-        table = pa.concat_tables(parts, promote_options="permissive")
+        schema = pa.unify_schemas([each.schema for each in files], promote_options="permissive")
     except pa.ArrowException as error:
-        message = f"{folder}: its files disagree on a column's type: {error}. Export them again."
+        message = f"{path}: its files disagree on a column's type: {error}. Export them again."
         raise DataError(message) from error
-    starts = [0, *accumulate(map(len, parts))]
+    types = dict(zip(schema.names, schema.types, strict=True))
+    keys = frozenset(key for file in files for key in file.partition)
 
-    def locate(row: int) -> str:
-        part = bisect_right(starts, row) - 1
-        return f"row {row - starts[part] + 1} of {files[part].as_posix()}"
+    def tables(names: Sequence[str]) -> Iterator[Table]:
+        wanted, size = {name: types[name] for name in names}, sizes.part_rows(len(names))
+        batches = (each for file in files for each in file.batches(wanted, size))
+        return (replace(each, untyped=keys) for each in _gathered(batches, size))
 
-    keys = frozenset(key for partition in partitions for key in partition)
-    columns = dict(zip(table.column_names, table.columns, strict=True))
-    return Table(columns, {"files": len(files), "partitioned_by": sorted(keys)}, locate, keys)
+    reading = {"files": len(files), "partitioned_by": sorted(keys)} if path.is_dir() else {}
+    rows = sum(file.rows for file in files)
+    return Stream(rows, types, lambda names: LocalParts.of(partial(tables, names)), reading)
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    within: Path
+    """Its place in the folder, or `.` for a file by itself."""
+    rows: int
+    partition: dict[str, str]
+    headers: dict[str, str]
+    """For each wanted column, the file's own name for it, or the partition's."""
+    labels: list[str]
+    """These stay in the file's own dictionary encoding, so no text is copied for each row."""
+    empty: pa.Table
+
+    @classmethod
+    def open(cls, path: Path, within: Path, request: Request) -> "_File":
+        partition = _partition(within)
+        with _refusing_unreadable(path):
+            metadata = pq.read_metadata(path)
+            own = metadata.schema.to_arrow_schema().names
+            header = [*own, *(key for key in partition if key not in own)]
+            positions = replace(request, name=str(path)).match(header)
+            headers = {name: header[at] for name, at in positions.items()}
+            flat = list(set(headers.values()) & {column.path for column in metadata.schema})
+            with pq.ParquetFile(path, metadata=metadata, read_dictionary=flat) as file:
+                empty = pa.Table.from_batches([], file.schema_arrow)
+        return cls(path, within, metadata.num_rows, partition, headers, flat, empty)
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema((name, self._column(name, self.empty).type) for name in self.headers)
+
+    def batches(self, types: dict[str, pa.DataType], size: int) -> Iterator[Table]:
+        wanted = {self.headers.get(name) for name in types}
+        own, start = [name for name in self.empty.column_names if name in wanted], 0
+        options = {"read_dictionary": self.labels, "buffer_size": _BUFFER_BYTES}
+        with (
+            _refusing_unreadable(self.path),
+            pq.ParquetFile(self.path, pre_buffer=False, **options) as file,
+        ):
+            for batch in file.iter_batches(size, columns=own):
+                rows = pa.Table.from_batches([batch])
+                columns = {name: _as(self._column(name, rows), to) for name, to in types.items()}
+                yield Table(columns, locate=from_row(self._locate, start))
+                start += len(batch)
+
+    def _column(self, name: str, rows: pa.Table) -> pa.ChunkedArray:
+        if name not in self.headers:
+            return pa.chunked_array([pa.nulls(len(rows))])
+        if (header := self.headers[name]) in rows.column_names:
+            return without_views(rows[header])
+        return _repeated(self.partition[header], len(rows))
+
+    def _locate(self, row: int) -> str:
+        return f"row {row + 1}" + (f" of {self.within.as_posix()}" if self.within.name else "")
+
+
+@contextmanager
+def _refusing_unreadable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(
+            f"{path}: not a readable Parquet file: {error} Export it again, or remove it."
+        ) from error
+
+
+def _as(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    return column if column.type == kind else column.cast(kind)
+
+
+def _gathered(batches: Iterable[Table], size: int) -> Iterator[Table]:
+    """Small files and row groups are put together, since every part has a cost of its own."""
+    waiting, rows = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        if (rows := rows + batch.size) > size // 2:
+            yield end_to_end(waiting)
+            waiting, rows = [], 0
+    if rows:
+        yield end_to_end(waiting)
 
 
 def _partition(file: Path) -> dict[str, str]:
     """Folders named `region=east` stand for a column. Its values stay text, as `01000` must."""
     pairs = (folder.split("=", 1) for folder in file.parent.parts if "=" in folder)
     return {unquote(key): unquote(value) for key, value in pairs}
-
-
-def _read_file(
-    path: Path, request: Request, partition: dict[str, str]
-) -> dict[str, pa.ChunkedArray]:
-    try:
-        with pq.ParquetFile(path) as file:
-            own, metadata = file.schema_arrow.names, file.metadata
-        header = [*own, *(key for key in partition if key not in own)]
-        positions = replace(request, name=str(path)).match(header)
-        names = [own[at] for at in sorted(set(positions.values())) if at < len(own)]
-        # Labels stay in the file's own dictionary encoding, so no text is copied for each row.
-        flat = set(names) & {column.path for column in metadata.schema}
-        with pq.ParquetFile(path, metadata=metadata, read_dictionary=list(flat)) as file:
-            table = file.read(names)
-    except (pa.ArrowException, OSError) as error:
-        raise DataError(
-            f"{path}: not a readable Parquet file: {error} Export it again, or remove it."
-        ) from error
-    return {
-        name: without_views(table[own[at]])
-        if at < len(own)
-        else _repeated(partition[header[at]], metadata.num_rows)
-        for name, at in positions.items()
-    }
 
 
 def _repeated(label: str, rows: int) -> pa.ChunkedArray:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fairgate.arrays import Array, Bools
+from fairgate.data.segments import Segment
 from fairgate.metrics.catalogue.intersections import SubgroupOptions
 from fairgate.metrics.estimates import Interval, quantile
 from fairgate.metrics.subgroups.pairs import Measured, Pair
@@ -42,7 +43,7 @@ class Search:
                 "List the attributes to search, as in `by: [[sex, age]]`."
             )
             raise summaries.mistake(options, message)
-        self._segment = summaries.segment
+        self._segment = summaries.segment.marks(summaries.book)
         self._picks = self._first_half()
         self.obstacle: str | None = None
         self.doubt: str | None = None
@@ -150,7 +151,7 @@ class Search:
         assert self._metric.parity is not None
         options = self._options.searched_options
         return Measured.of(
-            self._summaries.regrouped(by, rows),
+            self._summaries.regrouped(by, Segment(among=lambda _: rows)),
             lambda summaries: self._metric.measure(summaries, options),
             self._metric.parity,
         )

@@ -1,0 +1,64 @@
+"""What a part must know of a whole column, to read it as every other part does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fairgate.arrays import Ints
+from fairgate.data.columns import Distinct, from_bools, holds_codes, is_whole, to_numbers, to_numpy
+
+MOST_SPELLINGS = 100_000
+
+
+@dataclass(frozen=True)
+class Census:
+    values: pa.Array | None
+    """The different values, with a null last. None if there are too many."""
+    counts: Ints
+    holds_numbers: bool
+    holds_codes: bool
+    is_whole: bool
+    """Every row holds a whole number."""
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray) -> "Census":
+        distinct = Distinct.of(column)
+        values, counts = _merged([distinct.values], distinct.counts)
+        present = values if counts[-1] else values[:-1]
+        numbers, unreadable = to_numbers(present)
+        counted = _unless_too_many(values, counts)
+        return cls(*counted, unreadable is None, holds_codes(present), is_whole(numbers))
+
+    def __add__(self, other: "Census") -> "Census":
+        counted = None, self.counts[:0]
+        if self.values is not None and other.values is not None:
+            counts = np.append(self.counts, other.counts)
+            counted = _unless_too_many(*_merged([self.values, other.values], counts))
+        return Census(
+            *counted,
+            self.holds_numbers and other.holds_numbers,
+            self.holds_codes or other.holds_codes,
+            self.is_whole and other.is_whole,
+        )
+
+    def place(self, own: Distinct) -> Distinct | None:
+        """A part's rows among the whole column's values. None if it has a value that is new."""
+        found = to_numpy(pc.index_in(own.values, self.values))
+        if np.isnan(found[own.counts > 0]).any():
+            return None
+        return Distinct(
+            self.values, np.nan_to_num(found).astype(np.intp)[own.positions], self.counts
+        )
+
+
+def _merged(values: list[pa.Array], counts: Ints) -> tuple[pa.Array, Ints]:
+    """Each value that some row has, once."""
+    distinct = Distinct.of(pa.chunked_array(values).filter(from_bools(counts > 0)))
+    merged = np.bincount(distinct.positions, counts[counts > 0], len(distinct.values))
+    return distinct.values, merged.astype(np.int64)
+
+
+def _unless_too_many(values: pa.Array, counts: Ints) -> tuple[pa.Array | None, Ints]:
+    return (values, counts) if np.count_nonzero(counts) <= MOST_SPELLINGS else (None, counts[:0])

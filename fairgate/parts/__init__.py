@@ -1,0 +1,1 @@
+"""Working through more rows than memory holds, a part at a time."""
