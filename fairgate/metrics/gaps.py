@@ -80,7 +80,6 @@ class Gap(Comparison):
         self.sample, self._scale, self.name = sample, scale, name
         self.rows, self.parity = sample.rows, scale.parity
         self._sides: dict[float, Side] = {}
-        self._at_parity: dict[tuple[int, float], Interval] = {}
 
     @property
     def support(self) -> Floats:
@@ -93,11 +92,9 @@ class Gap(Comparison):
         return compare(sides.at(group), sides.at(reference), self._scale)
 
     def interval_at_parity(self, largest: int, z: float) -> Interval:
-        if (largest, z) not in self._at_parity:
-            limits, exact = (self.sample.interval_if_like(largest, width) for width in (z, 0))
-            sides = Side.of(limits, exact, self._scale)
-            self._at_parity[largest, z] = compare(sides, sides.at(np.array(largest)), self._scale)
-        return self._at_parity[largest, z]
+        limits, exact = (self.sample.interval_if_like(largest, width) for width in (z, 0))
+        sides = Side.of(limits, exact, self._scale)
+        return compare(sides, sides.at(np.array(largest)), self._scale)
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
         return {"group": self.sample.details(group), "reference": self.sample.details(reference)}

@@ -1,10 +1,11 @@
 """Metrics of who is approved, and of whose decisions turn out right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
+from fairgate.arrays import Ints
 from fairgate.metrics.estimates import Interval, Measurement
-from fairgate.metrics.gaps import DIFFERENCE, ODDS_RATIO, RATIO
+from fairgate.metrics.gaps import DIFFERENCE, ODDS_RATIO, RATIO, Scale
 from fairgate.metrics.proportions import Proportions, RateGap, Unknown
 from fairgate.summaries.summaries import Summaries
 from fairgate.summaries.tally import Decided, Tally, Turned, tally
@@ -13,6 +14,29 @@ APPROVED, DECLINED = Decided.APPROVED, Decided.DECLINED
 GOOD, BAD, UNKNOWN = Turned.GOOD, Turned.BAD, Turned.UNKNOWN
 
 _TOO_MANY_TO_BE_ALIKE = 30
+_MOST_PAIRS_REMEMBERED = 2500
+
+
+class _SharedGap(RateGap):
+    """Many checks may judge it, and they mostly ask the same questions."""
+
+    def __init__(self, sample: Proportions, scale: Scale, name: str = "") -> None:
+        super().__init__(sample, scale, name)
+        self._answers: dict[Hashable, Interval] = {}
+
+    def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
+        if group.size * reference.size > _MOST_PAIRS_REMEMBERED:
+            return super().interval(group, reference, z)
+        question = repr((group.tolist(), reference.tolist())), z
+        return self._answer(question, super().interval, group, reference, z)
+
+    def interval_at_parity(self, largest: int, z: float) -> Interval:
+        return self._answer((largest, z), super().interval_at_parity, largest, z)
+
+    def _answer(self, question: Hashable, work: Callable[..., Interval], *given: Any) -> Interval:
+        if question not in self._answers:
+            self._answers[question] = work(*given)
+        return self._answers[question]
 
 
 def _of_tally(measure: Callable[[Tally], Measurement]) -> Callable[[Summaries, Any], Measurement]:
@@ -26,18 +50,18 @@ def _of_tally(measure: Callable[[Tally], Measurement]) -> Callable[[Summaries, A
 
 @_of_tally
 def disparate_impact_ratio(counts: Tally) -> Measurement:
-    return Measurement([RateGap(_approval(counts), RATIO)], obstacle=one_decision(counts))
+    return Measurement([_SharedGap(_approval(counts), RATIO)], obstacle=one_decision(counts))
 
 
 @_of_tally
 def demographic_parity_difference(counts: Tally) -> Measurement:
-    return Measurement([RateGap(_approval(counts), DIFFERENCE)], obstacle=one_decision(counts))
+    return Measurement([_SharedGap(_approval(counts), DIFFERENCE)], obstacle=one_decision(counts))
 
 
 @_of_tally
 def denial_odds_ratio(counts: Tally) -> Measurement:
     denial = Proportions(counts.count(DECLINED), counts.count(APPROVED), "are declined")
-    return Measurement([RateGap(denial, ODDS_RATIO)], obstacle=one_decision(counts))
+    return Measurement([_SharedGap(denial, ODDS_RATIO)], obstacle=one_decision(counts))
 
 
 @_of_tally
@@ -57,7 +81,7 @@ def predictive_parity_difference(counts: Tally) -> Measurement:
     precision = Proportions(
         good, bad, "of the approved turn out well", Unknown(unknown, unknown, unknown)
     )
-    return Measurement([RateGap(precision, DIFFERENCE)], obstacle=one_decision(counts))
+    return Measurement([_SharedGap(precision, DIFFERENCE)], obstacle=one_decision(counts))
 
 
 @_of_tally
@@ -122,7 +146,7 @@ def _approval(counts: Tally) -> Proportions:
     return Proportions(counts.count(APPROVED), counts.count(DECLINED), "are approved")
 
 
-def _approval_gap_among(turned: Turned, counts: Tally) -> RateGap:
+def _approval_gap_among(turned: Turned, counts: Tally) -> _SharedGap:
     outcome = "favourable" if turned is GOOD else "unfavourable"
     approval = Proportions(
         counts.count(APPROVED, turned),
@@ -130,4 +154,4 @@ def _approval_gap_among(turned: Turned, counts: Tally) -> RateGap:
         f"of those with {'a' if turned is GOOD else 'an'} {outcome} outcome are approved",
         Unknown(*(counts.count(decided, UNKNOWN) for decided in (None, APPROVED, DECLINED))),
     )
-    return RateGap(approval, DIFFERENCE, f"{outcome}_outcomes")
+    return _SharedGap(approval, DIFFERENCE, f"{outcome}_outcomes")
