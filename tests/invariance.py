@@ -21,6 +21,26 @@ def assert_same_findings(first, second, renamed=None):
     )
 
 
+def assert_same_evidence(first, second):
+    """Every figure to 1e-9, and every word, of two runs on the same rows in the same order."""
+    first, second = (
+        dict(_leaves(each.model_dump(include={"checks", "data", "model"})))
+        for each in (first, second)
+    )
+    assert second == {
+        path: pytest.approx(leaf, rel=1e-9, abs=1e-12) if isinstance(leaf, float) else leaf
+        for path, leaf in first.items()
+    }
+
+
+def _leaves(tree, path=()):
+    if not isinstance(tree, dict | list | tuple):
+        yield path, tree
+        return
+    for key, branch in tree.items() if isinstance(tree, dict) else enumerate(tree):
+        yield from _leaves(branch, (*path, key))
+
+
 def _figures(result, renamed):
     return {
         (
