@@ -191,7 +191,7 @@ def _merged(dataset: Dataset, column: str, groups: dict[str, list[str]], place: 
     code_of = {key: code for code, key in enumerate(keys)}
     codes = np.array([code_of[label_key(target)] for target in targets], code_type(len(keys)))
     counts = np.bincount(codes, labels.counts, len(keys)).astype(np.int64)
-    return Labels(codes[labels.codes], [named[key] for key in keys], counts)
+    return Labels(codes.take(labels.codes), [named[key] for key in keys], counts)
 
 
 def _in_order(

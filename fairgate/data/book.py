@@ -121,7 +121,7 @@ def _outcome(loaded: LoadedPolicy, dataset: Dataset) -> Floats:
     if outcome.favourable:
         good, blank = _binary(loaded, dataset, "outcome", outcome.column, outcome.favourable)
         values = (~good).astype(np.float64)
-        values[blank] = np.nan
+        np.copyto(values, np.nan, where=blank)
     else:
         values = dataset.numbers(outcome.column)
         dataset.refuse_any(np.isinf(values), outcome.column, "is infinite", "Correct those rows.")

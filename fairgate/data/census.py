@@ -7,7 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairgate.arrays import Ints
-from fairgate.data.columns import Distinct, from_bools, holds_codes, is_whole, to_numbers, to_numpy
+from fairgate.data.columns import (
+    Distinct,
+    encoded,
+    from_bools,
+    holds_codes,
+    is_whole,
+    to_numbers,
+    to_numpy,
+)
 
 MOST_SPELLINGS = 100_000
 
@@ -43,13 +51,15 @@ class Census:
             self.is_whole and other.is_whole,
         )
 
-    def place(self, own: Distinct) -> Distinct | None:
+    def place(self, column: pa.ChunkedArray) -> Distinct | None:
         """A part's rows among the whole column's values. None if it has a value that is new."""
-        found = to_numpy(pc.index_in(own.values, self.values))
-        if np.isnan(found[own.counts > 0]).any():
-            return None
-        return Distinct(
-            self.values, np.nan_to_num(found).astype(np.intp)[own.positions], self.counts
+        if self.values is None:
+            return Distinct.of(column)
+        values, positions = encoded(column)
+        found = np.nan_to_num(to_numpy(pc.index_in(values, self.values)), nan=-1).astype(np.intp)
+        positions = found.take(positions)
+        return (
+            None if positions.min(initial=0) < 0 else Distinct(self.values, positions, self.counts)
         )
 
 

@@ -33,7 +33,7 @@ class Labels:
     def rows_with(self, codes: Iterable[int | None]) -> Bools:
         chosen = np.zeros(len(self.names), dtype=bool)
         chosen[[code for code in codes if code is not None]] = True
-        return chosen[self.codes]
+        return chosen.take(self.codes)
 
     def suggestion(self, label: str) -> str:
         """Messages end up in CI logs, so they name no rare label either."""
@@ -52,15 +52,7 @@ class Distinct:
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Distinct":
-        if pa.types.is_null(column.type):
-            column = column.cast(pa.string())
-        if not pa.types.is_dictionary(column.type):
-            column = pc.dictionary_encode(column)
-        encoded = column.unify_dictionaries().combine_chunks()
-        values = pa.concat_arrays([encoded.dictionary, pa.nulls(1, encoded.dictionary.type)])
-        positions = to_numpy(encoded.indices)
-        if encoded.null_count:
-            positions = np.nan_to_num(positions, nan=len(values) - 1).astype(np.int32)
+        values, positions = encoded(column)
         return cls(values, positions, np.bincount(positions, minlength=len(values)))
 
     def texts(self) -> list[str]:
@@ -80,10 +72,25 @@ class Distinct:
         code_of = {key: code for code, key in enumerate(keys)}
         codes = np.array([code_of.get(label_key(text), 0) for text in texts], code_type(len(keys)))
         return Labels(
-            codes=codes[self.positions],
+            codes=codes.take(self.positions),
             names=[max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in keys],
             counts=np.array([spellings[key].total() for key in keys]),
         )
+
+
+def encoded(column: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
+    """Different values with a null last, and the position of each row's value among them."""
+    if pa.types.is_null(column.type):
+        column = column.cast(pa.string())
+    if not pa.types.is_dictionary(column.type):
+        column = pc.dictionary_encode(column)
+    is_one = column.num_chunks == 1
+    whole = column.chunk(0) if is_one else column.unify_dictionaries().combine_chunks()
+    values = pa.concat_arrays([whole.dictionary, pa.nulls(1, whole.dictionary.type)])
+    positions = to_numpy(whole.indices)
+    if whole.null_count:
+        positions = np.nan_to_num(positions, nan=len(values) - 1).astype(np.int32)
+    return values, positions
 
 
 def to_numbers(column: pa.ChunkedArray | pa.Array) -> tuple[Floats, Bools | None]:

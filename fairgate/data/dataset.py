@@ -74,8 +74,8 @@ class Dataset:
 
     def distinct(self, column: str) -> Distinct:
         if column not in self._distinct:
-            own, census = self._convert(Distinct.of, column), self._census(column)
-            placed = own if census is None or census.values is None else census.place(own)
+            census = self._census(column)
+            placed = self._convert(census.place if census else Distinct.of, column)
             if placed is None:
                 raise changed_while_read(self.name)
             self._distinct[column] = placed

@@ -57,7 +57,7 @@ class Coding:
     def __call__(self, book: Book) -> Ints:
         codes = _start(book, self.segment)
         for name, step in zip(self.by, self.steps, strict=True):
-            codes = step.ravel()[_slots(codes, book.attributes[name])]
+            codes = step.take(_slots(codes, book.attributes[name]))
         return codes
 
 
@@ -120,7 +120,7 @@ def _cell_sizes(book: Book, by: tuple[str, ...], segment: Segment) -> dict[Cell,
         if weights is not None or attribute.name != by[-1]:
             recoded = np.full(counts.shape, -1, code_type(len(old)))
             recoded[old, new] = np.arange(len(old))
-            codes = recoded.ravel()[slots]
+            codes = recoded.take(slots)
     weight = rows
     if weights is not None:
         weight = np.bincount(codes.astype(np.intp) + 1, weights, len(cells) + 1)[1:]
