@@ -13,10 +13,11 @@ from fairgate.errors import DataError
 from fairgate.labels import NOT_STATED, label_key
 from fairgate.policy.attributes import Attribute, band_names
 from fairgate.policy.loading import LoadedPolicy
+from fairgate.summaries.distribution import Distribution
 
 MAX_GROUPS = 1000
+AUTOMATIC_BANDS = 5
 _MOST_NUMBERS_AS_LABELS = 20
-_AUTOMATIC_BANDS = 5
 
 
 @dataclass(frozen=True)
@@ -67,20 +68,16 @@ class Protected:
         """A quantity that has no bands is cut into fifths. Any other attribute stays as it is."""
         if self.codes is not None or self.quantity is None:
             return self
-        edges = even_edges(self.quantity[~np.isnan(self.quantity)], _AUTOMATIC_BANDS).tolist()
+        return self.cut_at(even_edges(self.quantity, AUTOMATIC_BANDS).tolist())
+
+    def cut_at(self, edges: list[float]) -> "Protected":
+        assert self.quantity is not None
         labels = _banded(self.quantity, edges, band_names(edges) if edges else ["any"])
         return replace(self, codes=np.where(self.kept, labels.codes, -1), groups=labels.names)
 
 
 def even_edges(values: Floats, bands: int) -> Floats:
-    """Where each band but the first starts, for bands as equal in size as ties allow."""
-    distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) <= bands:
-        return distinct[1:]
-    rows_below = np.cumsum(counts[:-1])
-    wanted = len(values) * np.arange(1, bands) / bands
-    nearest = np.searchsorted((rows_below[1:] + rows_below[:-1]) / 2, wanted)
-    return distinct[1:][np.unique(nearest)]
+    return Distribution.of_array(values).even_edges(bands)
 
 
 def read_attribute(name: str, loaded: LoadedPolicy, dataset: Dataset) -> Protected:

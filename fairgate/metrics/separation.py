@@ -6,19 +6,21 @@ from typing import Any
 import numpy as np
 
 from fairgate.arrays import Floats
+from fairgate.data.book import Book
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.estimates import Measurement
 from fairgate.metrics.gaps import RATIO, Gap
 from fairgate.metrics.means import Means
 from fairgate.metrics.scores import negative_means
 from fairgate.summaries.batch import Batch
+from fairgate.summaries.distribution import Distribution
 from fairgate.summaries.moments import moments
 from fairgate.summaries.summaries import Summaries
 
 
 def separation_ratio(summaries: Summaries, _: Any) -> Measurement:
     samples = {}
-    for name, (above, up_to) in _classes(summaries).items():
+    for name, (above, up_to) in summaries.ungrouped.shared(_classes).items():
         sums = moments(summaries, partial(_score_among, above=above, up_to=up_to))
         if sums.rows.any():
             samples[name] = Means(sums, f"among rows with {name}, the mean score")
@@ -37,12 +39,19 @@ def _classes(summaries: Summaries) -> dict[str, tuple[float, float]]:
     assert summaries.policy.outcome
     if summaries.policy.outcome.favourable:
         return {"favourable outcomes": (-1, 0), "unfavourable outcomes": (0, 1)}
-    outcome = summaries.book.roles["outcome"]
-    sizes = outcome[outcome > 0]
-    median = float(np.median(sizes)) if len(sizes) else 0
-    if np.count_nonzero(sizes > median) < max(len(sizes) / 4, FEWEST_PUBLISHED_ROWS):
+    sizes = Distribution.of(summaries.portfolio.books.map(_claim_sizes))
+    median, larger = 0.0, 0
+    if count := sizes.size:
+        middle = sizes.at(np.array([count - 1, count]) // 2)
+        median, larger = float(middle.value.mean()), count - middle.below[0] - middle.rows[0]
+    if larger < max(count / 4, FEWEST_PUBLISHED_ROWS):
         return {"no claims": (-1, 0), "claims": (0, np.inf)}
     return {"no claims": (-1, 0), "small claims": (0, median), "large claims": (median, np.inf)}
+
+
+def _claim_sizes(book: Book) -> Floats:
+    outcome: Floats = book.roles["outcome"]
+    return outcome[outcome > 0]
 
 
 def _score_among(batch: Batch, above: float, up_to: float) -> tuple[Floats, Floats]:

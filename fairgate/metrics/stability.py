@@ -1,6 +1,5 @@
 """The population stability index: how far a distribution has moved from a baseline's."""
 
-from collections.abc import Callable
 from functools import partial
 from statistics import NormalDist
 from typing import Any
@@ -8,17 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import chndtr, chndtrinc
 
-from fairgate.arrays import Array, Floats, Ints
-from fairgate.data.attributes import MAX_GROUPS
-from fairgate.data.dataset import Dataset
-from fairgate.errors import DataError
+from fairgate.arrays import Array, Floats
 from fairgate.labels import FEWEST_PUBLISHED_ROWS, label_key
 from fairgate.metrics.catalogue.population import StabilityOptions
+from fairgate.metrics.common_bins import Binning, common_bins
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.summaries import Summaries
-
-Binning = Callable[[Batch], Ints]
 
 # From here on the noncentral chi-squared is as good as normal, and slow to invert.
 _NORMAL_FROM = 1e4
@@ -29,10 +24,10 @@ def population_stability(summaries: Summaries, options: StabilityOptions) -> Mea
         each for each in summaries.portfolio.outline.dataset.baselines if each.options is options
     )
     before = baseline.groupings[summaries.groups.by]
-    bins, *binnings = _binnings(summaries, before, options)
+    bins, binning = common_bins(summaries, before, options)
     now, then = (
         np.array(each.total(partial(_counts, binning=binning, bins=bins))).reshape(3, -1, bins)
-        for each, binning in zip((summaries, before), binnings, strict=True)
+        for each in (summaries, before)
     )
     position = {tuple(map(label_key, names)): at for at, names in enumerate(before.groups.labels)}
     alike = [position.get(tuple(map(label_key, names)), -1) for names in summaries.groups.labels]
@@ -44,72 +39,6 @@ def population_stability(summaries: Summaries, options: StabilityOptions) -> Mea
 def _counts(batch: Batch, binning: Binning, bins: int) -> list[Array]:
     cell, size = batch.group * bins + binning(batch), batch.group_count * bins
     return [np.bincount(cell, batch.weight**power, size) for power in range(3)]
-
-
-def _binnings(
-    now: Summaries, before: Summaries, options: StabilityOptions
-) -> tuple[int, Binning, Binning]:
-    """How many bins there are, and how the book's rows and the baseline's fall into them."""
-    ours, theirs = now.book.dataset, before.book.dataset
-    if not (column := options.column):
-        edges = _edges(_in_grouping(before, lambda batch: _rounded(batch.score)), options.bins)
-
-        def by_score(batch: Batch) -> Ints:
-            return np.searchsorted(edges, _rounded(batch.score))
-
-        return len(edges) + 1, by_score, by_score
-    if theirs.holds_numbers(column):
-        numbers = [_rounded(each.numbers(column)) for each in (ours, theirs)]
-        edges = _edges(_in_grouping(before, partial(Batch.take, column=numbers[1])), options.bins)
-        # NaN sorts after infinity, so blanks get a bin of their own.
-        edges = np.append(edges, np.inf)
-        bins = len(edges) + 1
-        codes = [np.searchsorted(edges, each) for each in numbers]
-    else:
-        bins, codes = _label_codes([ours, theirs], column)
-    return bins, partial(Batch.take, column=codes[0]), partial(Batch.take, column=codes[1])
-
-
-def _rounded(values: Floats) -> Floats:
-    """One side may be stored in single precision, and its 0.1 must meet the other's."""
-    return values.astype(np.float32).astype(np.float64)
-
-
-def _in_grouping(summaries: Summaries, values: Callable[[Batch], Floats]) -> Floats:
-    """Quantiles do not add up over batches, so the values are gathered."""
-    gathered = []
-
-    def gather(batch: Batch) -> list[Array]:
-        gathered.append(values(batch))
-        return []
-
-    summaries.total(gather)
-    return np.concatenate(gathered)
-
-
-def _edges(values: Floats, bins: int) -> Floats:
-    """Each bin's highest value. A value that fills half a bin by itself has a bin to itself."""
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-    if not len(distinct):
-        return distinct
-    cuts = np.searchsorted(np.cumsum(counts) * bins, np.arange(1, bins) * counts.sum())
-    common = distinct[2 * bins * counts >= counts.sum()]
-    return np.unique(np.concatenate([distinct[cuts], common, np.nextafter(common, -np.inf)]))
-
-
-def _label_codes(datasets: list[Dataset], column: str) -> tuple[int, list[Ints]]:
-    code_of: dict[str, int] = {}
-    codes: list[Ints] = []
-    for dataset in datasets:
-        if np.count_nonzero(dataset.distinct(column).counts) > MAX_GROUPS:
-            raise DataError(
-                f"{dataset.name}: column {column!r} has over {MAX_GROUPS:,} labels, too many for "
-                "population_stability. Merge them, or if it should hold numbers, remove its text."
-            )
-        labels = dataset.labels(column)
-        recoded = [code_of.setdefault(label_key(name), len(code_of)) for name in labels.names]
-        codes.append(np.array(recoded)[labels.codes])
-    return len(code_of), codes
 
 
 class _Stability(Levels):

@@ -75,7 +75,7 @@ def experience(summaries: Summaries) -> Experience:
     shape = (len(summaries.groups), len(strata))
 
     def sums(batch: Batch) -> list[Array]:
-        cell = batch.group * len(strata) + batch.take(strata.codes)
+        cell = batch.group * len(strata) + strata.codes(batch)
         terms = row_terms(batch, strata)
         in_order = (terms[field.name] for field in fields(Experience))
         return [np.bincount(cell[rows], values, shape[0] * shape[1]) for rows, values in in_order]

@@ -29,8 +29,8 @@ class Terms:
 
     of_rows: Callable[[Batch], tuple[Array, Array]]
     """Each row's numerator and denominator, before any sampling weight."""
-    strata: Ints | None = None
-    """The stratum of each row of the book, if the score is to be sliced."""
+    strata: Callable[[Batch], Ints] | None = None
+    """Each row's stratum, if the score is to be sliced."""
     stratum_count: int = 1
 
 
@@ -147,7 +147,7 @@ class Memberships:
         """Each column's sums, indexed by cluster, cell, label, stratum and column."""
         cells, labels, strata = self._shape
         attribute, shape = self._attribute, (clusters, cells, labels, strata, len(columns))
-        stratum = 0 if self._terms.strata is None else batch.take(self._terms.strata)
+        stratum = 0 if self._terms.strata is None else self._terms.strata(batch)
         place = cluster * cells + batch.group
         if attribute.probabilities is None:
             assert attribute.codes is not None

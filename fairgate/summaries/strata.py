@@ -23,11 +23,16 @@ class Strata:
     """A thousand and one evenly ranked scores, from the lowest to the highest."""
     middles: Floats
     """The share of rows below the middle of each stratum."""
-    codes: Ints
-    """The stratum of each row of the book."""
+    edges: Floats
+    """The score at which each stratum but the first starts."""
 
     def __len__(self) -> int:
         return len(self.middles)
+
+    def codes(self, batch: Batch) -> Ints:
+        """Each row's stratum."""
+        # Several times quicker than a binary search, whose branches cannot be predicted.
+        return np.asarray((batch.score >= self.edges[:, None]).sum(axis=0, dtype=np.int8))
 
     def bands(self, count: int) -> Ints:
         """Each stratum's band, of `count` with about equal rows. Ties can leave some empty."""
@@ -40,9 +45,9 @@ class Strata:
         """
         is_end = keep_ends & (np.abs(self.middles - 0.5) > 0.48)
         is_first = np.diff([is_end, *map(self.bands, counts)], prepend=-1).any(axis=0)
-        codes = (np.cumsum(is_first) - 1).astype(self.codes.dtype)
+        codes = np.cumsum(is_first) - 1
         middles = np.bincount(codes, self.middles) / np.bincount(codes)
-        return replace(self, middles=middles, codes=codes[self.codes])
+        return replace(self, middles=middles, edges=self.edges[np.diff(codes) > 0])
 
     @property
     def is_forecast(self) -> bool:
@@ -75,27 +80,13 @@ class Strata:
 
 
 def score_strata(summaries: Summaries) -> Strata:
-    """Use it through `summaries.shared`. Groupings of the whole book share one cut."""
-    book = summaries.book
-    whole = Batch(book, summaries.policy, np.zeros(book.dataset.size, np.int8), 1, slice(None))
-    used = book.dataset.size if book.used is None else np.count_nonzero(book.used)
-    if summaries.groups.rows.sum() < used:
-        return _cut(whole, summaries.in_score_order().score)
-    if Strata not in book.shared:
-        scores = whole.score if book.used is None else whole.score[book.used]
-        book.shared[Strata] = _cut(whole, np.sort(scores))
-    strata: Strata = book.shared[Strata]
-    return strata
+    """Groupings of the same rows share one cut."""
+    return summaries.ungrouped.shared(_cut)
 
 
-def _cut(whole: Batch, in_order: Floats) -> Strata:
-    size = len(in_order)
-    ranked = in_order[np.minimum(np.arange(1001) * size // 1000, size - 1)]
-    edges = np.unique(ranked[_PER_THOUSAND])
-    below = np.concatenate([[0], np.searchsorted(in_order, edges), [size]])
-    codes = np.zeros(len(whole.score), np.int8)
-    # Several times quicker than a binary search, whose branches cannot be predicted.
-    for start in range(0, len(codes), 1 << 15):
-        rows = slice(start, start + (1 << 15))
-        codes[rows] = (whole.score[rows] >= edges[:, None]).sum(axis=0, dtype=np.int8)
-    return Strata(whole.policy, ranked, (below[:-1] + below[1:]) / (2 * size), codes)
+def _cut(summaries: Summaries) -> Strata:
+    size = summaries.scores.size
+    ranked = summaries.scores.at(np.minimum(np.arange(1001) * size // 1000, size - 1))
+    edges, first = np.unique(ranked.value[_PER_THOUSAND], return_index=True)
+    below = np.concatenate([[0], ranked.below[_PER_THOUSAND[first]], [size]])
+    return Strata(summaries.policy, ranked.value, (below[:-1] + below[1:]) / (2 * size), edges)

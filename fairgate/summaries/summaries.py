@@ -8,16 +8,18 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fairgate.arrays import Array, Floats, Ints
+from fairgate.data.attributes import AUTOMATIC_BANDS
 from fairgate.data.book import Book
 from fairgate.data.portfolio import Portfolio
 from fairgate.data.segments import Headcount, Segment
 from fairgate.errors import DataError, PolicyError
 from fairgate.extensions import MetricOptions
-from fairgate.parts.parts import added, as_floats
+from fairgate.parts.parts import Parts, added, as_floats
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.policy.schema import Policy
 from fairgate.summaries.batch import Batch
+from fairgate.summaries.distribution import Distribution
 from fairgate.summaries.groups import Coding, Groups, form_groups
 
 BATCH_ROWS = 1 << 16
@@ -49,9 +51,19 @@ class Summariser:
     @cached_property
     def banded(self) -> Portfolio:
         """With each quantity that has no bands cut into fifths."""
-        book = self.portfolio.book
-        banded = {name: each.with_bands() for name, each in book.attributes.items()}
-        return Portfolio.of(replace(book, attributes=banded))
+        edges = {
+            name: Distribution.of(self.portfolio.books.map(partial(_quantity, name=name)))
+            .even_edges(AUTOMATIC_BANDS)
+            .tolist()
+            for name, each in self.portfolio.outline.attributes.items()
+            if each.codes is None
+        }
+        return self.portfolio.changed(partial(_cut_at, edges=edges)) if edges else self.portfolio
+
+    def ungrouped(self, segment: Segment) -> "Summaries":
+        if segment not in self._made:
+            self._made[segment] = Summaries(self, self.portfolio, (), segment)
+        return self._made[segment]
 
     def _segment(self, check: BoundCheck) -> Segment:
         dataset, where = self.portfolio.outline.dataset, []
@@ -105,6 +117,11 @@ class Summaries:
         by = tuple(name for name in self.by if not self.policy.protected[name].is_estimated)
         return Summaries(self._summariser, self.portfolio, by, self.included)
 
+    @property
+    def ungrouped(self) -> "Summaries":
+        """The same rows as one group, whose summaries all groupings of those rows share."""
+        return self._summariser.ungrouped(self.included)
+
     def regrouped(self, by: tuple[str, ...], among: Segment) -> "Summaries":
         """Another grouping of some rows. In it, a quantity with no bands is cut into fifths."""
         portfolio = self._summariser.banded if by else self.portfolio
@@ -141,6 +158,20 @@ class Summaries:
         books = self.portfolio.with_inputs if with_inputs else self.portfolio.books
         return books.reduce(lambda book: reduce(merge, map(summary, batches(book))), merge)
 
+    @property
+    def scores(self) -> Distribution:
+        return self.ungrouped.shared(_scores)
+
+    def of_each_part(self, values: Callable[[Batch], Shared]) -> Parts[Shared]:
+        """For statistics that make their own passes. All of a part's rows are one batch."""
+        coding = self._formed[1] if self.by else Coding((), self.segment, [])
+        policy, group_count = self.policy, len(self.groups) if self.by else 1
+
+        def of_book(book: Book) -> Shared:
+            return values(next(_batches(book, policy, coding, group_count, book.dataset.size)))
+
+        return self.portfolio.books.map(of_book)
+
     def shared(self, summary: Callable[..., Shared], *arguments: Hashable) -> Shared:
         """`summary(self, *arguments)`, worked out once however many checks ask."""
         key = (summary, arguments)
@@ -159,10 +190,27 @@ class Summaries:
         return form_groups(self.portfolio, self.by, self.segment)
 
 
-def _batches(book: Book, policy: Policy, coding: Coding, group_count: int) -> Iterator[Batch]:
-    codes = coding(book)
+def _scores(summaries: Summaries) -> Distribution:
+    return Distribution.of(summaries.of_each_part(lambda batch: batch.score))
+
+
+def _quantity(book: Book, name: str) -> Floats:
+    quantity = book.attributes[name].quantity
+    assert quantity is not None
+    return quantity
+
+
+def _cut_at(book: Book, edges: dict[str, list[float]]) -> Book:
+    banded = {name: book.attributes[name].cut_at(each) for name, each in edges.items()}
+    return replace(book, attributes=book.attributes | banded)
+
+
+def _batches(
+    book: Book, policy: Policy, coding: Coding, group_count: int, size: int | None = None
+) -> Iterator[Batch]:
+    codes, size = coding(book), size or BATCH_ROWS
     is_whole = codes.min() >= 0
-    for start in range(0, len(codes), BATCH_ROWS):
-        rows = slice(start, start + BATCH_ROWS)
+    for start in range(0, len(codes), size):
+        rows = slice(start, start + size)
         positions = rows if is_whole else start + np.flatnonzero(codes[rows] >= 0)
         yield Batch(book, policy, codes, group_count, positions)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from fairgate.arrays import Array, Floats
-from fairgate.data.attributes import even_edges
 from fairgate.labels import RARE
 from fairgate.metrics.catalogue.intersections import DivergenceOptions
 from fairgate.metrics.dependence.distance import ONE_SCORE
@@ -22,7 +21,7 @@ _MANY = 30
 def js_divergence(summaries: Summaries, options: DivergenceOptions) -> Measurement:
     included, by = summaries.included, summaries.by
     joint = summaries.regrouped(by, included)
-    edges = even_edges(joint.in_score_order().score, options.bins)
+    edges = summaries.scores.even_edges(options.bins)
     if not len(edges) or len(joint.groups) < 2:
         return Measurement([], obstacle=ONE_SCORE, groups=joint.groups)
     divergence = _Divergence(joint, edges)
