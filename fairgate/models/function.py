@@ -1,6 +1,5 @@
 """A Python function from a pandas frame to one score a row, such as a scorecard or a tariff."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +18,7 @@ from fairgate.policy.schema import Policy
 
 class FunctionModel(LiveModel):
     # One call, as it may rebase its prices on the whole book.
-    batch_rows, is_row_wise = sys.maxsize, False
+    is_row_wise = False
 
     def __init__(self, function: Callable[[pd.DataFrame], Any], spec: ModelSpec) -> None:
         super().__init__(name_of(function), spec, None)

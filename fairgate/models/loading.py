@@ -1,8 +1,11 @@
 """Chooses a loader, and loads the model."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from fairgate.errors import ModelError, suggest
 from fairgate.extensions import ModelLoader
@@ -29,6 +32,39 @@ class LoadedModel:
     """The format of the file that held the model, if that is not the model's own."""
     download: Download | None = None
     """Keeps the files, which a model may go on reading as it scores."""
+    reload: Callable[[], Model] | None = None
+    """Is sent to another process in place of the model."""
+
+    @cached_property
+    def packed(self) -> bytes:
+        """Raises ModelError if the model cannot go to another process."""
+        from fairgate.models.packing import pack
+
+        return pack(self.file or "the model", self.reload or self.model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrived, (self.packed, self.loader, self.file, self.container)
+
+
+def _arrived(
+    packed: bytes, loader: ModelLoader, file: str | None, container: str | None
+) -> LoadedModel:
+    from fairgate.models.packing import unpack
+
+    return LoadedModel(unpack(file or "the model", packed), loader, file, container)
+
+
+def _reloaded(held: Container, loader: ModelLoader, spec: ModelSpec) -> Model:
+    model = loader.load(held.unpack(), spec)
+    assert isinstance(model, Model)
+    model.sha256 = held.sha256
+    return _as_declared(model, spec)
+
+
+def _as_declared(model: Model, spec: ModelSpec) -> Model:
+    if spec.row_wise is not None:
+        model.is_row_wise = spec.row_wise
+    return model
 
 
 def download_model(uri: str, registry: Registry) -> Download:
@@ -55,6 +91,8 @@ def load_model(
         if isinstance(held, Container):
             held = _unpack(held, source.uri, trusted=trusted)
         inner = load_model(held, spec, registry, trusted=trusted, sha256=source.sha256)
+        if isinstance(source.content, Container) and source.content.is_portable:
+            inner = replace(inner, reload=partial(_reloaded, source.content, inner.loader, spec))
         return replace(inner, file=source.uri, download=source)
     path, name = source if isinstance(source, Path) else None, name_of(source)
     if path and not (path.is_file() or names_function(path)):
@@ -73,7 +111,7 @@ def load_model(
     if not isinstance(opened, Container):
         if sha256:
             opened.sha256 = sha256
-        return LoadedModel(opened, loader, path.name if path else None)
+        return LoadedModel(_as_declared(opened, spec), loader, path.name if path else None)
     held = _unpack(opened, name, trusted=trusted)
     inner = load_model(held, spec, registry, trusted=trusted, sha256=sha256 or opened.sha256)
     return replace(inner, file=path.name if path else None, container=loader.name)

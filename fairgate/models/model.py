@@ -47,6 +47,8 @@ class Container:
     unpack: Callable[[], object]
     untrusted: Sequence[str] = ()
     """The types in it that could run code. Unpacking them takes `--trust-model`."""
+    is_portable: bool = False
+    """For a download: `unpack` is pickled with its files, and goes to a cluster for the model."""
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import re
 from hashlib import sha256
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from statsmodels.base.model import Results
 
 from fairgate.arrays import Floats
 from fairgate.data.dataset import Dataset
@@ -33,7 +35,7 @@ class StatsmodelsModel(TabularModel):
                 f"{name}: this is not the result of `fit` on one of {', '.join(_SUPPORTED)}. Pass "
                 "that, or a function that gives the score."
             )
-        self._results, self._intercept = results, None
+        self._results, self._intercept = _without_training_rows(results), None
         self._formula = formula_inputs(model) if hasattr(model, "formula") else None
         if self._formula is None:
             at, count = model.data.const_idx, len(results.params) - getattr(model, "k_extra", 0)
@@ -89,6 +91,20 @@ class StatsmodelsModel(TabularModel):
                 columns.insert(self._intercept, np.ones(len(columns[0])))
             inputs = as_matrix(columns)
         return self._results.predict(inputs, **({} if offset is None else {"offset": offset}))
+
+
+def _without_training_rows(results: Any) -> Any:
+    """Pickled whole, it would carry them all, and read its formula again among other names."""
+    model, bare = results.model, object.__new__(type(results.model))
+    kept = {
+        key: value
+        for key, value in vars(model).items()
+        if key in ("family", "formula", "model_spec") or np.isscalar(value)
+    }
+    getattr(bare, "__setstate__", vars(bare).update)(kept)
+    designs = vars(model.data).keys() & {"design_info", "model_spec"}
+    bare.data = SimpleNamespace(**{key: getattr(model.data, key) for key in designs})
+    return Results(bare, np.asarray(results.params))
 
 
 def _was_given_frame(model: Any) -> bool:

@@ -101,10 +101,11 @@ class TabularModel(Model):
             names = ", ".join(map(repr, unseen))
             remedy = f"It may not accept what it never saw: the new categories in {names}."
         scores = np.empty(dataset.size)
-        for start in range(0, dataset.size, self.batch_rows):
+        size = self.batch_rows if self.is_row_wise else dataset.size
+        for start in range(0, dataset.size, size or 1):
             if not dataset.is_derived and dataset.census is None:
                 step(f"scoring, {start / dataset.size:.0%} done")
-            rows = slice(start, start + self.batch_rows)
+            rows = slice(start, start + size)
             with refusing_unscorable(self.name, remedy):
                 batch = [column[rows] for column in columns]
                 output = self.predict(batch, None if offset is None else offset[rows])

@@ -43,6 +43,11 @@ class ModelSpec(Section):
         default=None,
         description="What training added to the margin: `COLUMN`, `log(COLUMN)` or `none`.",
     )
+    row_wise: bool | None = Field(
+        default=None,
+        description="Whether each row's score depends on that row alone. If so, a large book is "
+        "scored in parts; if not, in one call.",
+    )
     max_unseen: float = Field(
         default=0.01,
         ge=0,

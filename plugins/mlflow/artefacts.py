@@ -1,8 +1,10 @@
 """Downloads an MLflow model, takes its digest, and finds what MLflow would serve from it."""
 
+import atexit
 import re
 import shutil
 import weakref
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from tempfile import mkdtemp
@@ -53,9 +55,14 @@ def download(uri: str) -> Download:
 
 def _folder_digest(folder: Path) -> str:
     """Of what `sha256sum` prints for every file, since any of them can change what is served."""
-    files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
-    names = sorted(name for name in files if files[name].is_file() and name != _NOT_THE_MODEL)
+    files = _files(folder)
+    names = sorted(files.keys() - {_NOT_THE_MODEL})
     return sha256(checksums({name: file_digest(files[name]) for name in names})).hexdigest()
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    paths = filter(Path.is_file, folder.rglob("*"))
+    return {path.relative_to(folder).as_posix(): path for path in paths}
 
 
 def _content(folder: Path, uri: str, digest: str) -> Path | Container:
@@ -69,13 +76,33 @@ def _content(folder: Path, uri: str, digest: str) -> Path | Container:
         ) from error
     if file and not described["flavors"]["python_function"].get("code"):
         return file
+    return Container(digest, _Served(folder, bool(file)), untrusted=["pyfunc"], is_portable=True)
 
-    def unpack() -> object:
-        model = import_mlflow().pyfunc.load_model(str(folder))
+
+@dataclass(frozen=True)
+class _Served:
+    """Loads a folder's model. It is pickled with the files, which may be read while scoring."""
+
+    folder: Path
+    is_raw: bool
+
+    def __call__(self) -> object:
+        model = import_mlflow().pyfunc.load_model(str(self.folder))
         # A classifier's pyfunc gives labels, so the classifier itself is scored.
-        return model.get_raw_model() if file else model
+        return model.get_raw_model() if self.is_raw else model
 
-    return Container(digest, unpack, untrusted=["pyfunc"])
+    def __reduce__(self) -> tuple[Any, ...]:
+        contents = {name: path.read_bytes() for name, path in _files(self.folder).items()}
+        return _written, (contents, self.is_raw)
+
+
+def _written(contents: dict[str, bytes], is_raw: bool) -> _Served:
+    folder = Path(mkdtemp(prefix="model-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return _Served(folder, is_raw)
 
 
 def _served_file(described: dict[str, Any], folder: Path, uri: str) -> Path | None:

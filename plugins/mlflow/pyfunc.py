@@ -1,6 +1,5 @@
 """A custom pyfunc. Nothing says whether it gives scores or labels, so its output must show it."""
 
-import sys
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ _MOST_LABELS = 20
 
 class PyfuncModel(LiveModel):
     # One call, as its code may rebase its prices on the whole book.
-    batch_rows = sys.maxsize
+    is_row_wise = False
 
     def __init__(self, model: Any, spec: ModelSpec) -> None:
         self.live, schema = model, model.metadata.get_input_schema()

@@ -1,6 +1,7 @@
 """ONNX files, graphs and sessions, scored by ONNX Runtime in the precision that they declare."""
 
 import os
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -38,13 +39,14 @@ class ONNXModel(TabularModel):
                 )
             self.classes = class_labels(model.graph)
             expose_probabilities(model.graph)
-            self._session = _start(model.SerializeToString())
-        self.sha256, self._feeds = sha256(content).hexdigest(), self._session.get_inputs()
+            self._graph = model.SerializeToString()
+            self._shapes = {feed.name: feed.shape for feed in self._session.get_inputs()}
+        self.sha256 = sha256(content).hexdigest()
         self._positions, count = {}, 0
-        for feed in self._feeds:
-            width = feed.shape[1] if len(feed.shape) > 1 else 1
+        for feed, shape in self._shapes.items():
+            width = shape[1] if len(shape) > 1 else 1
             width = width if isinstance(width, int) else len(spec.features or ())
-            self._positions[feed.name], count = list(range(count, count + width)), count + width
+            self._positions[feed], count = list(range(count, count + width)), count + width
         is_named = all(len(positions) == 1 for positions in self._positions.values())
         super().__init__(name, spec, list(self._positions) if is_named else None, count)
         kinds = {each.name: each.type.tensor_type.elem_type for each in model.graph.input}
@@ -54,8 +56,16 @@ class ONNXModel(TabularModel):
             self.require_levels(self.features[position])
         self.facts["output"] = self._choose_output()
         self.link = None if self.classes else spec.link
-        if any(feed.shape[:1] == [1] for feed in self._feeds):
+        if any(shape[:1] == [1] for shape in self._shapes.values()):
             self.batch_rows = 1
+
+    @cached_property
+    def _session(self) -> Any:
+        return _start(self._graph)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A session cannot be pickled, so each process starts its own."""
+        return {key: value for key, value in vars(self).items() if key != "_session"}
 
     def inputs(self, dataset: Dataset) -> list[Input]:
         return [
@@ -68,10 +78,10 @@ class ONNXModel(TabularModel):
 
     def predict(self, columns: list[Column], offset: Floats | None) -> Any:
         feeds = {}
-        for feed in self._feeds:
-            kind = self._types[feed.name]
-            fitted = [self._fit(columns[at], at, kind) for at in self._positions[feed.name]]
-            feeds[feed.name] = as_matrix(fitted, kind) if len(feed.shape) > 1 else fitted[0]
+        for feed, shape in self._shapes.items():
+            kind = self._types[feed]
+            fitted = [self._fit(columns[at], at, kind) for at in self._positions[feed]]
+            feeds[feed] = as_matrix(fitted, kind) if len(shape) > 1 else fitted[0]
         (output,) = self._session.run([self.facts["output"]], feeds)
         return apply_link(self.link, output.squeeze(), offset).reshape(-1) if self.link else output
 
