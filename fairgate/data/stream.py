@@ -35,7 +35,7 @@ class Stream:
     @classmethod
     def of(cls, table: Table) -> "Stream":
         def parts(names: Sequence[str]) -> Parts[Table]:
-            return LocalParts.of(partial(_slices, table, names))
+            return LocalParts.of(partial(slices, table, names))
 
         types = {name: column.type for name, column in table.columns.items()}
         return cls(table.size, types, parts, table.reading, table=table)
@@ -71,7 +71,7 @@ def from_row(locate: Callable[[int], str], start: int) -> Callable[[int], str]:
     return lambda row: locate(start + row)
 
 
-def _slices(table: Table, names: Sequence[str]) -> Iterator[Table]:
+def slices(table: Table, names: Sequence[str]) -> Iterator[Table]:
     size = sizes.part_rows(len(names))
     for start in range(0, table.size, size):
         columns = {name: table.columns[name].slice(start, size) for name in names}
