@@ -1,9 +1,10 @@
 """Delimited text, as programs and spreadsheets save it."""
 
-import csv
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from operator import add
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,94 +12,148 @@ import pyarrow.compute as pc
 
 from fairgate.data.columns import decoded
 from fairgate.data.readers import layout
-from fairgate.data.readers.numbers import NumberStyle, marks_shown
-from fairgate.data.readers.text import TextFile, is_gzipped
+from fairgate.data.readers.blocks import Block
+from fairgate.data.readers.decoding import blaming_bytes_first, find_encoding, is_gzipped
+from fairgate.data.readers.marks import MARKS, SAMPLE_ROWS, marks_shown
+from fairgate.data.readers.numbers import NumberStyle
+from fairgate.data.readers.text import TextFile
 from fairgate.data.request import Request, Table
+from fairgate.data.stream import Stream, slices
+from fairgate.parts.local import LocalParts
 
-_SAMPLE_ROWS = 200
 _LABELS = pa.dictionary(pa.int32(), pa.string())
 
 
-def read_delimited(path: Path, request: Request) -> Table:
-    """Every column is read as text, so that `NA` and `01000` stay what they are."""
-    file = TextFile.open(path, request)
-    positions = layout.match_header(file.header, request)
-    wanted = sorted(set(positions.values()))
-    sample = [row for _, row in islice(file.rows(), _SAMPLE_ROWS)]
-    columns = _read_regular(file, sample, positions) or layout.gather_columns(
-        (row for _, row in file.rows()), wanted
-    )
-    locate = partial(_locate, path, request)
-    shown = marks_shown(zip(*sample, strict=True))
-    style = NumberStyle(request, locate, shown, is_comma_separated=file.delimiter == ",")
-    plain = style.plain({name: columns[at] for name, at in positions.items()})
+def read_delimited(path: Path, request: Request) -> Stream | Table:
+    """Labels are read as text, so that `NA` and `01000` stay what they are."""
+    encoding = find_encoding(path, request)
+    with blaming_bytes_first(path, encoding, request):
+        return _read_table(TextFile.open(path, request, encoding))
+
+
+def _read_table(file: TextFile) -> Stream | Table:
+    positions = layout.match_header(file.header, file.request)
+    file = file.sampled(len(positions) or 1)
+    if not (file.sample and positions):
+        return Table({})
+    shown = marks_shown(zip(*file.sample, strict=True))
+    parser = _Parser.of(file, positions, shown)
+    try:
+        return _read(parser, shown)
+    except _NotPlainNumbersError:
+        pass  # Outside this clause, the blocks that were parsed are let go.
+    return _read(_Parser.of(file, positions, set()), shown)
+
+
+class _NotPlainNumbersError(Exception):
+    """The first rows promised more than the rest keeps, so all columns must be read as text."""
+
+
+@dataclass(frozen=True)
+class _Outline:
+    """Of the rows of one block or more."""
+
+    rows: int
+    is_spaced: bool
+    """A space comes before an opening quote, so the file puts spaces after its delimiters."""
+    totals: "partial[str] | None"
+    """Gives the line, if the last row holds totals."""
+
+    def __add__(self, other: "_Outline") -> "_Outline":
+        totals = other.totals if other.rows else self.totals
+        return _Outline(self.rows + other.rows, self.is_spaced or other.is_spaced, totals)
+
+
+@dataclass(frozen=True)
+class _Parser:
+    file: TextFile
+    positions: dict[str, int]
+    types: dict[int, pa.DataType]
+    mark: str
+    """That of the columns which are parsed straight into numbers."""
+
+    @classmethod
+    def of(cls, file: TextFile, positions: dict[str, int], marks: set[str]) -> "_Parser":
+        """A column of numbers is parsed as such, if its first rows show one of `marks`."""
+        request, cells = file.request, list(zip(*file.sample, strict=True))
+        mark = request.spec.decimal or ("comma" if marks == {"comma"} else "point")
+        wanted = [(positions[c.name], c.is_number) for c in request.columns if c.name in positions]
+        numbers = {at for at, is_number in wanted if is_number and mark in marks}
+        if mark == "comma":
+            numbers -= {at for at, is_number in wanted if not is_number}
+        types = {
+            at: _LABELS if 10 * len(set(cells[at])) <= SAMPLE_ROWS else pa.string()
+            for at in positions.values()
+        }
+        types |= {at: pa.float64() for at in numbers if marks_shown([cells[at]]) == {mark}}
+        return cls(file, positions, types, mark)
+
+    def parse(self, block: Block) -> tuple[Table, _Outline]:
+        columns, is_spaced = block.is_regular and self._columns(block), False
+        if not columns:
+            block, is_spaced = self.file.tidied(block)
+            if not (columns := self._columns(block)):
+                raise _NotPlainNumbersError
+        locate = partial(self.file.locate, block.index)
+        named = {name: columns[at] for name, at in self.positions.items()}
+        table = Table(named, locate=locate, untyped=frozenset(named))
+        totals = partial(locate, table.size - 1) if self.file.ends_in_totals(block) else None
+        return table, _Outline(table.size, is_spaced, totals)
+
+    def _columns(self, block: Block) -> dict[int, pa.ChunkedArray]:
+        """Empty if a row has another width, or a cell another type."""
+        file = self.file
+        parse = partial(layout.parse_columns, block.text, file.width, delimiter=file.delimiter)
+        with suppress(pa.ArrowInvalid):
+            columns = parse(self.types, decimal=MARKS[self.mark][0])
+            if _blank_rows(list(columns.values())) is None:
+                return columns
+            # Only a row that is blank in every column is empty. Any other must be refused later.
+            whole = parse(dict.fromkeys(range(file.width), pa.string()))
+            if (empty := _blank_rows(list(whole.values()))) is None:
+                return columns
+            return {at: column.filter(pc.invert(empty)) for at, column in columns.items()}
+        return {}
+
+
+def _read(parser: _Parser, shown: set[str]) -> Stream:
+    file, request = parser.file, parser.file.request
+    parsed = LocalParts.of(file.blocks).map(parser.parse).keep()
+    outline = parsed.reduce(lambda part: part[1], add)
+    if outline.totals:
+        raise layout.totals_error(request, outline.totals())
+    tables = parsed.map(lambda part: _unspaced(part[0]) if outline.is_spaced else part[0])
+    style = NumberStyle.of(request, tables, shown, is_comma_separated=file.delimiter == ",")
+    has_floats = pa.float64() in parser.types.values()
+    if has_floats and parser.mark == "comma" and "point" in style.shown:
+        raise _NotPlainNumbersError
+    if style.marks or outline.is_spaced:
+        tables = tables.map(style.plain).keep()
+
+    def parts(names: Sequence[str]) -> Iterator[Table]:
+        return (part for table in tables for part in slices(table, names))
+
+    style.used |= {parser.mark} if has_floats else set()
     reading = {
         "encoding": file.encoding,
         "delimiter": "tab" if file.delimiter == "\t" else file.delimiter,
         "header_line": file.header.row + 1,
         **style.reading,
-        **({"compression": "gzip"} if is_gzipped(path) else {}),
+        **({"compression": "gzip"} if is_gzipped(file.path) else {}),
     }
-    return Table(plain, reading, locate, frozenset(plain))
+    types = {name: column.type for name, column in next(iter(tables)).columns.items()}
+    return Stream(outline.rows, types, lambda names: LocalParts.of(partial(parts, names)), reading)
 
 
-def _read_regular(
-    file: TextFile, sample: list[list[str]], positions: dict[str, int]
-) -> dict[int, pa.ChunkedArray] | None:
-    """Arrow's quick reading, or None where it might differ from `TextFile.rows`."""
-    named, width = len(file.header.names), len(sample[0]) if sample else 0
-    if width < named or _may_end_in_totals(file):
-        return None
-    wanted, beyond = set(positions.values()), range(named, width)
-    cells = list(zip(*sample, strict=True))
-    texts = {
-        at: _LABELS if 10 * len(set(cells[at])) <= _SAMPLE_ROWS else pa.string()
-        for at in (*wanted, *beyond)
-    }
-    numbers = {
-        at: pa.float64()
-        for at in (positions.get(each.name) for each in file.request.columns if each.is_number)
-        if at is not None
-        and file.request.spec.decimal != "comma"
-        and marks_shown([cells[at]]) == {"point"}
-    }
-    columns = (numbers and _parse(file, width, texts | numbers)) or _parse(file, width, texts)
-    if not columns or any(columns[at].null_count < len(columns[at]) for at in beyond):
-        return None
-    if not _has_simple_quotes(file, len(columns[min(wanted)])):
-        return None
-    if _blank_rows(list(columns.values())) is None:
-        return columns
-    # Only a row that is blank in every column is empty. Any other must be refused later.
-    whole = _parse(file, width, dict.fromkeys(range(width), pa.string()))
-    if (empty := _blank_rows(list(whole.values()))) is None:
-        return columns
-    return {at: column.filter(pc.invert(empty)) for at, column in columns.items()}
+def _unspaced(table: Table) -> Table:
+    def unspaced(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        text = pc.ascii_ltrim(decoded(column), " ")
+        is_filled = pc.binary_length(text).cast(pa.bool_())
+        text = pc.if_else(is_filled, text, pa.nulls(len(text), pa.string()))
+        return text.dictionary_encode() if column.type == _LABELS else text
 
-
-def _parse(file: TextFile, width: int, types: dict[int, pa.DataType]) -> dict[int, pa.ChunkedArray]:
-    """Empty if a row has another width, or a cell another type."""
-    rows = pa.py_buffer(file.content)[file.start :]
-    with suppress(pa.ArrowInvalid):
-        return layout.parse_columns(rows, width, types, file.delimiter, b'"' in file.content)
-    return {}
-
-
-def _may_end_in_totals(file: TextFile) -> bool:
-    filled = file.content[-100_000:].decode(errors="ignore").rstrip(f' "\r\n{file.delimiter}')
-    last = csv.reader(filled.splitlines()[-1:], delimiter=file.delimiter, skipinitialspace=True)
-    return not filled or any(map(layout.is_totals, last))
-
-
-def _has_simple_quotes(file: TextFile, rows: int) -> bool:
-    """Arrow lets a stray quote swallow the rows after it, and keeps one that follows a space."""
-    content, start = file.content, file.start
-    if content.find(b'"', start) < 0:
-        return True
-    tail = content[-1000:]
-    end = len(content) - len(tail) + len(tail.rstrip(b"\r\n"))
-    is_spaced = b" " in content and f'{file.delimiter} "'.encode() in content
-    return content.count(b"\n", start, end) + 1 == rows and not is_spaced
+    texts = {name: each for name, each in table.columns.items() if each.type != pa.float64()}
+    return replace(table, columns=table.columns | {k: unspaced(each) for k, each in texts.items()})
 
 
 def _blank_rows(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray | None:
@@ -112,9 +167,3 @@ def _blank_rows(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray | None:
         if not pc.any(blank).as_py():
             return None
     return blank
-
-
-def _locate(path: Path, request: Request, row: int) -> str:
-    """Only an error needs a line, so the file is read again rather than kept."""
-    line, _ = next(islice(TextFile.open(path, request).rows(), row, None))
-    return f"line {line}"

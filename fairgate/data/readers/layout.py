@@ -1,5 +1,6 @@
 """Where the table is among the rows of a sheet or a text file, which may hold titles and totals."""
 
+import codecs
 import csv
 import io
 import re
@@ -9,15 +10,14 @@ from dataclasses import dataclass
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from fairgate.data.readers.numbers import is_number
+from fairgate.data.readers.marks import is_number
 from fairgate.data.request import Request
 from fairgate.errors import DataError
 
 HEADER_WITHIN = 100
 """The header is looked for in this many rows."""
 
-# Each block has its own dictionary of labels, and fewer are quicker to merge.
-_BLOCK_BYTES = 4 << 20
+_MOST_BLOCK_BYTES = 1 << 28
 _TOTAL = re.compile(r"(grand ?|sub-?)?(totals?|totaal|totale|sum|summe|gesamt):?", re.IGNORECASE)
 
 
@@ -35,13 +35,16 @@ class Header:
         return self.wanted, self.words
 
 
+NO_HEADER = Header(0, [], 0, 0)
+
+
 def best_header(rows: Sequence[list[str]], request: Request) -> Header:
     """The first row that names the most wanted columns, and among those, has the most words."""
     headers = (
         Header(at, row, request.count_in(row), sum(not is_number(c) for c in row if c.strip()))
         for at, row in enumerate(rows[:HEADER_WITHIN])
     )
-    return max(headers, key=lambda header: header.fit, default=Header(0, [], 0, 0))
+    return max(headers, key=lambda header: header.fit, default=NO_HEADER)
 
 
 def match_header(header: Header, request: Request) -> dict[str, int]:
@@ -71,24 +74,29 @@ def totals_error(request: Request, place: str) -> DataError:
 
 
 def parse_columns(
-    text: pa.Buffer,
+    text: bytes | bytearray,
     width: int,
     types: Mapping[int, pa.DataType],
     delimiter: str = ",",
-    is_quoted: bool = True,
+    decimal: str = ".",
 ) -> dict[int, pa.ChunkedArray]:
     """Some columns of regular UTF-8 rows. Only an empty cell is null, so `NA` stays a label."""
+    # Arrow refuses an empty buffer and drops a leading BOM, but passes over an empty line.
+    text = b"\n" + text if not text or text.startswith(codecs.BOM_UTF8) else text
     table = arrow_csv.read_csv(
-        pa.BufferReader(text),
+        pa.BufferReader(pa.py_buffer(text)),
         arrow_csv.ReadOptions(
-            column_names=[str(at) for at in range(width)], block_size=_BLOCK_BYTES
+            column_names=[str(at) for at in range(width)],
+            block_size=min(len(text), _MOST_BLOCK_BYTES),
+            use_threads=False,
         ),
-        arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted),
+        arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in text),
         arrow_csv.ConvertOptions(
             column_types={str(at): kind for at, kind in types.items()},
             include_columns=[str(at) for at in types],
             null_values=[""],
             strings_can_be_null=True,
+            decimal_point=decimal,
         ),
     )
     return {at: table[str(at)] for at in types}
@@ -100,10 +108,8 @@ def gather_columns(
     """Written out and parsed again, which takes less memory than lists and imports no pandas."""
     written = io.BytesIO()
     with io.TextIOWrapper(written, "utf-8", newline="") as text:
-        # Arrow refuses an empty buffer, and passes over an empty line.
-        text.write("\n")
         csv.writer(text).writerows([row[at] for at in positions] for row in rows)
         text.flush()
         types = dict.fromkeys(range(len(positions)), pa.string())
-        columns = parse_columns(pa.py_buffer(written.getvalue()), len(positions), types)
+        columns = parse_columns(written.getvalue(), len(positions), types)
     return dict(zip(positions, columns.values(), strict=True))

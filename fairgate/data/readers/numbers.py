@@ -1,43 +1,81 @@
 """Numbers as people write them, such as 1,234.5 and 1.234,5, rewritten as 1234.5."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairgate.data.columns import decoded, to_bools
-from fairgate.data.request import Request
+from fairgate.data.readers.marks import (
+    MARKS,
+    PATTERNS,
+    SAMPLE_ROWS,
+    SPACERS,
+    is_number,
+    marks_shown,
+)
+from fairgate.data.request import Request, Table
 from fairgate.errors import DataError
+from fairgate.parts.parts import Parts
 
-_SPACERS = " \u00a0\u202f'\u2019"
-_SAMPLE = 200
-
-
-def _pattern(decimal: str, thousands: str) -> str:
-    grouped = f"[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACERS}][0-9]{{3}})+"
-    digits = f"(?:(?:{grouped}|[0-9]+)(?:[{decimal}][0-9]+)?|[{decimal}][0-9]+)"
-    return rf"^\s*[+-]?{digits}(?:[eE][+-]?[0-9]+)?\s*$"
+Place = Callable[[], str]
+"""Gives a row's place, which can take long to find."""
 
 
-_MARKS = {"point": (".", ","), "comma": (",", ".")}
-_PATTERNS = {mark: _pattern(*signs) for mark, signs in _MARKS.items()}
-_MATCHERS = {mark: re.compile(pattern).match for mark, pattern in _PATTERNS.items()}
+@dataclass(frozen=True)
+class _Glance:
+    """What is quick to learn of a column."""
+
+    first: pa.Array
+    """Its first cells that are not empty, or for a column of few labels, its first labels."""
+    are_labels: bool
+    signs: set[str]
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray, _: Callable[[int], str]) -> "_Glance":
+        if are_labels := pa.types.is_dictionary(column.type):
+            column = pa.chunked_array([c.dictionary for c in column.chunks], pa.string())
+        # Searching the bytes behind the cells is many times quicker than going cell by cell.
+        texts = [text.to_pybytes() for c in column.chunks if (text := c.buffers()[2])]
+        signs = {sign for sign in f".,{SPACERS}" if any(sign.encode()[:1] in t for t in texts)}
+        return cls(column.drop_null()[:SAMPLE_ROWS].combine_chunks(), are_labels, signs)
+
+    def __add__(self, other: "_Glance") -> "_Glance":
+        first = self.first
+        if len(first) < SAMPLE_ROWS:
+            first = pa.concat_arrays([first, other.first])
+            first = (pc.unique(first) if self.are_labels else first)[:SAMPLE_ROWS]
+        return _Glance(first, self.are_labels, self.signs | other.signs)
 
 
-def is_number(cell: str) -> bool:
-    return any(matches(cell) for matches in _MATCHERS.values())
+@dataclass(frozen=True)
+class _Evidence:
+    """Of a column's decimal mark."""
+
+    only: dict[str, Place]
+    """For each mark, the first row that the other cannot read. The earlier comes first."""
+    in_doubt: Place | None
+    """The first row that the two marks read differently."""
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray, locate: Callable[[int], str]) -> "_Evidence":
+        point, comma = (_matches(column, PATTERNS[mark]) for mark in ("point", "comma"))
+        alone = {"point": pc.and_not(point, comma), "comma": pc.and_not(comma, point)}
+        firsts = sorted((at, mark) for mark in alone if (at := _first(alone[mark])) is not None)
+        both = pc.and_(point, comma)
+        doubt = _first(pc.and_(both, _matches(column, "[.,]"))) if pc.any(both).as_py() else None
+        only: dict[str, Place] = {mark: partial(locate, at) for at, mark in firsts}
+        return cls(only, None if doubt is None else partial(locate, doubt))
+
+    def __add__(self, other: "_Evidence") -> "_Evidence":
+        later = {mark: place for mark, place in other.only.items() if mark not in self.only}
+        return _Evidence(self.only | later, self.in_doubt or other.in_doubt)
 
 
-def marks_shown(columns: Iterable[Sequence[str]]) -> set[str]:
-    """The decimal marks that some column of numbers can only be read with."""
-    shown: set[str] = set()
-    for column in columns:
-        cells = [cell for cell in column if cell.strip()]
-        fitting = [mark for mark, matches in _MATCHERS.items() if all(map(matches, cells))]
-        shown.update(fitting if len(fitting) == 1 else ())
-    return shown
+Survey = TypeVar("Survey", _Glance, _Evidence)
 
 
 @dataclass
@@ -45,106 +83,106 @@ class NumberStyle:
     """Settles one file's decimal mark from its policy or its own content, and never by a guess."""
 
     request: Request
-    locate: Callable[[int], str]
     shown: set[str]
-    """By the first rows of all of the file's columns."""
-    is_comma_separated: bool = False
+    is_comma_separated: bool
     used: set[str] = field(default_factory=set)
+    marks: dict[str, str] = field(default_factory=dict)
+    """Of the columns that need rewriting."""
+    _glances: dict[str, _Glance] = field(default_factory=dict)
 
-    def plain(self, columns: dict[str, pa.ChunkedArray]) -> dict[str, pa.ChunkedArray]:
+    @classmethod
+    def of(
+        cls,
+        request: Request,
+        tables: Parts[Table],
+        shown: set[str],
+        *,
+        is_comma_separated: bool = False,
+    ) -> "NumberStyle":
+        """`shown` are the marks in the first rows of all of the file's columns."""
+        numbers = {wanted.name for wanted in request.columns if wanted.is_number}
+        codes = {wanted.name for wanted in request.columns if wanted.is_code}
+        glances = _survey(tables, _Glance, lambda name: name not in codes)
+        style = cls(request, set(shown), is_comma_separated, _glances=glances)
+        unsure = {name for name in glances if style._may_need_rewriting(name, name in numbers)}
+        evidence = _survey(tables, _Evidence, unsure.__contains__) if unsure else {}
+        style.shown.update(*(each.only for each in evidence.values()))
+        style.marks = {name: style._settle(name, each) for name, each in evidence.items()}
+        return style
+
+    def plain(self, table: Table) -> Table:
         """Columns of labels, and cells that are not numbers, stay as they are."""
-        numbers = {wanted.name for wanted in self.request.columns if wanted.is_number}
-        codes = {wanted.name for wanted in self.request.columns if wanted.is_code}
-        fitting = {
-            name: {mark: _matches(column, pattern) for mark, pattern in _PATTERNS.items()}
-            for name, column in columns.items()
-            if name not in codes and self._may_need_rewriting(column, name in numbers)
-        }
-        for fits in fitting.values():
-            self.shown |= _only(fits).keys()
-        return columns | {
-            name: self._rewritten(name, decoded(columns[name]), fits)
-            for name, fits in fitting.items()
-        }
+        rewritten = {name: self._rewritten(name, table.columns[name]) for name in self.marks}
+        return replace(table, columns=table.columns | rewritten)
 
     @property
     def reading(self) -> dict[str, str]:
         return {"decimal": " and ".join(sorted(self.used))} if self.used else {}
 
-    def _may_need_rewriting(self, column: pa.ChunkedArray, is_wanted_as_number: bool) -> bool:
+    def _may_need_rewriting(self, name: str, is_wanted_as_number: bool) -> bool:
         """Spares labels, whole numbers and plain decimals the patterns, which are slow."""
-        if pa.types.is_floating(column.type):
-            self.used.add("point")
-            return False
-        if pa.types.is_dictionary(column.type):
-            column = pa.chunked_array([c.dictionary for c in column.chunks], pa.string())
-        sample = column.drop_null()[:_SAMPLE].to_pylist()
+        signs, sample = self._glances[name].signs, self._glances[name].first.to_pylist()
+        numbers = list(filter(is_number, sample))
         # A mostly `NA` column is still one of numbers, so each word counts once.
-        words = {cell for cell in sample if not is_number(cell)}
-        if not is_wanted_as_number and sum(map(is_number, sample)) < len(words):
+        if not is_wanted_as_number and len(numbers) < len(set(sample) - set(numbers)):
             return False
-        signs = {sign for sign in f".,{_SPACERS}" if _may_hold(column, sign)}
         declared = self.request.spec.decimal
-        marks = {declared} if declared else marks_shown([list(filter(is_number, sample))])
-        if signs == {"."} and marks == {"point"}:
+        if signs == {"."} and ({declared} if declared else marks_shown([numbers])) == {"point"}:
             self.used.add("point")
             return False
         return bool(signs)
 
-    def _rewritten(
-        self, name: str, column: pa.ChunkedArray, fits: dict[str, pa.ChunkedArray]
-    ) -> pa.ChunkedArray:
-        only, mark = _only(fits), self.request.spec.decimal
+    def _settle(self, name: str, evidence: _Evidence) -> str:
+        only, mark = evidence.only, self.request.spec.decimal
         if len(only) > 1 or (mark and only.keys() - {mark}):
-            odd = max(only.keys() - {mark}, key=only.__getitem__)
+            odd = [each for each in only if each != mark][-1]
             raise DataError(
-                f"{self.request.name}: column {name!r} has a decimal {odd} at "
-                f"{self.locate(only[odd])}, unlike {'`decimal`' if mark else 'the rows above'}. "
+                f"{self.request.name}: column {name!r} has a decimal {odd} at {only[odd]()}, "
+                f"unlike {'`decimal`' if mark else 'the rows above'}. "
                 "Write all of its numbers one way."
             )
-        settled = mark or self._settle(name, column, fits, set(only))
-        if only:
-            self.used.add(settled)
-        decimal, thousands = _MARKS[settled]
-        plain = pc.replace_substring_regex(column, f"[{thousands}{_SPACERS}]", "")
-        return pc.if_else(fits[settled], pc.replace_substring(plain, decimal, "."), column)
-
-    def _settle(
-        self, name: str, column: pa.ChunkedArray, fits: dict[str, pa.ChunkedArray], own: set[str]
-    ) -> str:
-        first = _first(pc.and_(pc.and_(*fits.values()), _matches(column, "[.,]")))
-        if first is None:
-            return min(own, default="point")
+        self.used |= only.keys()
+        if mark or not evidence.in_doubt:
+            return mark or min(only, default="point")
         shown = self.shown
-        if not shown and self.is_comma_separated and not _may_hold(column, ","):
+        if not shown and self.is_comma_separated and "," not in self._glances[name].signs:
             shown = {"point"}
         if len(shown) != 1:
             raise DataError(
                 f"{self.request.name}: column {name!r} has a number like 1.200 or 1,200, first at "
-                f"{self.locate(first)}, and the file does not show whether that is 1.2 or 1200. "
+                f"{evidence.in_doubt()}, and the file does not show whether that is 1.2 or 1200. "
                 "Say which mark begins the decimals: `decimal: point` or `decimal: comma`, "
                 "beside the file's `path`."
             )
         self.used |= shown
         return min(shown)
 
+    def _rewritten(self, name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        mark, signs = self.marks[name], self._glances[name].signs
+        decimal, thousands = MARKS[mark]
+        plain = column = decoded(column)
+        for sign in signs & {thousands, *SPACERS}:
+            plain = pc.replace_substring(plain, sign, "")
+        plain = pc.replace_substring(plain, decimal, ".")
+        return pc.if_else(_matches(column, PATTERNS[mark]), plain, column)
+
+
+def _survey(
+    tables: Parts[Table], kind: type[Survey], is_chosen: Callable[[str], bool]
+) -> dict[str, Survey]:
+    def of(table: Table) -> dict[str, Survey]:
+        return {
+            name: kind.of(column, table.locate)
+            for name, column in table.columns.items()
+            if is_chosen(name) and column.type != pa.float64()
+        }
+
+    return tables.reduce(of, lambda one, other: {name: one[name] + other[name] for name in one})
+
 
 def _matches(column: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
     return pc.match_substring_regex(decoded(column), pattern)
 
 
-def _only(fits: dict[str, pa.ChunkedArray]) -> dict[str, int]:
-    """For each mark, the first row that the other cannot read."""
-    point, comma = fits["point"], fits["comma"]
-    firsts = {"point": _first(pc.and_not(point, comma)), "comma": _first(pc.and_not(comma, point))}
-    return {mark: row for mark, row in firsts.items() if row is not None}
-
-
 def _first(rows: pa.ChunkedArray) -> int | None:
     return int(to_bools(rows).argmax()) if pc.any(rows).as_py() else None
-
-
-def _may_hold(column: pa.ChunkedArray, sign: str) -> bool:
-    """Searches the bytes behind the cells, which is many times quicker than cell by cell."""
-    texts = (chunk.buffers()[2] for chunk in column.chunks)
-    return any(sign.encode()[:1] in text.to_pybytes() for text in texts if text)

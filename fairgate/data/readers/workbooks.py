@@ -14,9 +14,11 @@ from python_calamine import (
 )
 
 from fairgate.data.readers import layout
-from fairgate.data.readers.numbers import NumberStyle, marks_shown
+from fairgate.data.readers.marks import SAMPLE_ROWS, marks_shown
+from fairgate.data.readers.numbers import NumberStyle
 from fairgate.data.request import Request, Table
 from fairgate.errors import DataError, suggest
+from fairgate.parts.local import LocalParts
 
 
 def read_workbook(path: Path, request: Request) -> Table:
@@ -44,9 +46,11 @@ def read_workbook(path: Path, request: Request) -> Table:
         raise layout.totals_error(request, locate(-1))
     # Only a number that was typed as text can be in doubt, so such cells are settled apart.
     typed = [[cell if isinstance(cell, str) else "" for cell in row] for row in rows]
-    style = NumberStyle(request, locate, marks_shown(zip(*typed[:200], strict=True)))
+    shown = marks_shown(zip(*typed[:SAMPLE_ROWS], strict=True))
     texts = layout.gather_columns(typed, wanted)
-    plain = style.plain({name: texts[at] for name, at in positions.items()})
+    table = Table({name: texts[at] for name, at in positions.items()}, locate=locate)
+    style = NumberStyle.of(request, LocalParts.of(lambda: [table]), shown)
+    plain = style.plain(table).columns
     stored = layout.gather_columns(
         ([_text(row[at]) for at in wanted] for row in rows), range(len(wanted))
     )
