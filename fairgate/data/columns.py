@@ -148,6 +148,12 @@ def from_bools(marks: Bools) -> pa.Array:
     return pa.Array.from_buffers(pa.bool_(), len(marks), [None, bits])
 
 
+def from_numbers(numbers: Array) -> pa.Array:
+    """Likewise."""
+    content = pa.py_buffer(np.ascontiguousarray(numbers))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, content])
+
+
 def to_bools(column: pa.ChunkedArray | pa.Array) -> Bools:
     """A null is false."""
     marked: Bools = to_numpy(column.cast(pa.int8())) == 1

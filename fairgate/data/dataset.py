@@ -10,6 +10,7 @@ import pyarrow as pa
 from fairgate.arrays import Bools, Floats, Ints
 from fairgate.data.census import MOST_SPELLINGS, Census
 from fairgate.data.columns import Distinct, Labels, copied, holds_codes, is_whole, to_numbers
+from fairgate.data.faults import Faults
 from fairgate.data.request import Table
 from fairgate.errors import DataError, changed_while_read
 from fairgate.labels import label_key
@@ -150,10 +151,10 @@ class Dataset:
 
     def places(self, rows: Bools) -> str:
         """The first part with a fault ends the run, so those after it go uncounted."""
-        count, first = int(np.count_nonzero(rows)), self.table.locate(int(rows.argmax()))
+        found = Faults.of(rows, self.table)
         if self.census is not None:
-            return f"at least {count:,} row{'s' * (count > 1)}, first at {first}"
-        return f"{count:,} rows, first at {first}" if count > 1 else f"1 row, at {first}"
+            return f"at least {found.count:,} row{'s' * (found.count > 1)}, first at {found.first}"
+        return str(found)
 
     def _census(self, column: str) -> Census | None:
         return self.census.get(column) if self.census else None

@@ -16,6 +16,7 @@ from fairgate.data.request import Request, Table, Wanted
 from fairgate.data.stream import Stream
 from fairgate.errors import DataError, changed_while_read, suggest
 from fairgate.extensions import DataReader
+from fairgate.parts import sizes
 from fairgate.policy.data import TableSpec
 from fairgate.registry import Registry
 
@@ -35,6 +36,12 @@ class Source:
     def dataset(self) -> Dataset:
         """All of its rows at once."""
         return Dataset(self.name, self.stream.whole())
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is read in one piece."""
+        stream = self.stream
+        return stream.rows <= sizes.whole_rows(len(stream.types)) and not stream.is_remote
 
     def held(self) -> "Source":
         """The same, in memory and done with the file."""
