@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import add
 from threading import RLock
 from typing import Any
 
@@ -15,11 +16,11 @@ from fairgate.data.portfolio import Portfolio
 from fairgate.data.reading import Source
 from fairgate.data.request import Table, Wanted
 from fairgate.data.soundness import refuse_unsound
+from fairgate.data.surveys import Estimation, Survey
 from fairgate.data.wanted import check_columns, policy_columns
 from fairgate.models.loading import LoadedModel
 from fairgate.models.scorer import Scorer
 from fairgate.models.scoring import Scoring, score_rows
-from fairgate.parts import sizes
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.policy.schema import Policy
 from fairgate.progress import step
@@ -39,11 +40,9 @@ def assemble(
     scored_under: Policy | None = None,
 ) -> Portfolio:
     """`is_held` asks for one book, however large. `scored_under` has roles that `loaded` lacks."""
-    stream, policy = source.stream, scored_under or loaded.policy
+    policy = scored_under or loaded.policy
     builder = _Builder(loaded, model, policy, registry)
-    is_small = stream.rows <= sizes.whole_rows(len(stream.types)) and not stream.is_remote
-    is_estimated = any(each.is_estimated for each in loaded.policy.protected.values())
-    if is_held or is_small or is_estimated or (model and not model.model.is_row_wise):
+    if is_held or source.is_small or (model and not model.model.is_row_wise):
         book, scoring = builder.scored(source.dataset)
         portfolio = Portfolio.of(book)
     else:
@@ -63,20 +62,24 @@ class _Builder:
     policy: Policy
     """That the model scores under."""
     registry: Registry
+    estimations: Mapping[str, Estimation] | None = None
 
     def scored(self, dataset: Dataset) -> tuple[Book, Scoring | None]:
         if not self.model:
-            return build_book(self.loaded, dataset, None), None
+            return build_book(self.loaded, dataset, None, self.estimations), None
         with _SCORING:
             step("scoring")
             scores = score_rows(self.model, dataset, self.policy, self.registry)
-        return build_book(self.loaded, dataset, scores.values), Scoring.of(scores, dataset)
+        book = build_book(self.loaded, dataset, scores.values, self.estimations)
+        return book, Scoring.of(scores, dataset)
 
 
 def _in_parts(source: Source, builder: _Builder) -> tuple[Portfolio, Scoring | None]:
     loaded, stream, model = builder.loaded, source.stream, builder.model
     wanted = [*policy_columns(loaded), *(model.model.columns() if model else ())]
-    census = _take_census(source, list(dict.fromkeys(_to_count(wanted, stream.types))))
+    counted = list(dict.fromkeys(_to_count(wanted, stream.types)))
+    census, estimations = _take_census(loaded, source, counted)
+    builder = replace(builder, estimations=estimations)
     datasets = stream.parts(list(stream.types)).map(partial(Dataset, source.name, census=census))
     further = [each.name for each in check_columns(loaded)]
 
@@ -99,7 +102,12 @@ def _in_parts(source: Source, builder: _Builder) -> tuple[Portfolio, Scoring | N
         size=stream.rows,
         books=kept.map(restored),
         with_inputs=datasets.map(
-            partial(build_book, replace(loaded, policy=unscored), model_scores=None)
+            partial(
+                build_book,
+                replace(loaded, policy=unscored),
+                model_scores=None,
+                estimations=estimations,
+            )
         ),
         outline=replace(outline, dataset=Dataset(source.name, table, census=census)),
         rebuild=lambda dataset: builder.scored(dataset)[0],
@@ -115,13 +123,25 @@ def _to_count(wanted: Iterable[Wanted], types: Mapping[str, pa.DataType]) -> Ite
             yield each.name
 
 
-def _take_census(source: Source, columns: Sequence[str]) -> dict[str, Census]:
+def _take_census(
+    loaded: LoadedPolicy, source: Source, columns: Sequence[str]
+) -> tuple[dict[str, Census], dict[str, Estimation]]:
+    """One pass, which counts those columns and surveys the estimated attributes."""
     name = source.name
+    estimated = {key: each for key, each in loaded.policy.protected.items() if each.is_estimated}
+    surveyed = [column for each in estimated.values() for column in Survey.columns(each)]
 
-    def count(table: Table) -> dict[str, Census]:
-        return {column: Dataset(name, table).own_census(column) for column in columns}
+    def count(table: Table) -> tuple[list[Census], list[Survey]]:
+        part = Dataset(name, table, census={})
+        return list(map(part.own_census, columns)), [Survey.of(e, part) for e in estimated.values()]
 
-    def merge(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Census]:
-        return {column: first[column] + second[column] for column in columns}
+    def merge(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[list[Census], list[Survey]]:
+        return list(map(add, first[0], second[0])), list(map(add, first[1], second[1]))
 
-    return source.stream.parts(columns).reduce(count, merge) if columns else {}
+    if not (needed := list(dict.fromkeys([*columns, *surveyed]))):
+        return {}, {}
+    censuses, surveys = source.stream.parts(needed).reduce(count, merge)
+    settled = (
+        each.settled(name, spec) for each, spec in zip(surveys, estimated.values(), strict=True)
+    )
+    return dict(zip(columns, censuses, strict=True)), dict(zip(estimated, settled, strict=True))

@@ -8,7 +8,7 @@ from fairgate.arrays import Array, Bools, Floats, Ints, code_type
 from fairgate.data.census import MOST_SPELLINGS
 from fairgate.data.columns import Labels, holds_codes, to_numbers
 from fairgate.data.dataset import Dataset
-from fairgate.data.probabilities import read_areas, read_probabilities
+from fairgate.data.surveys import Estimation, Survey
 from fairgate.errors import DataError
 from fairgate.labels import NOT_STATED, label_key
 from fairgate.policy.attributes import Attribute, band_names
@@ -39,8 +39,10 @@ class Protected:
 
     `codes` then holds only the likeliest group. A guessed label has none: `codes` is the guess.
     """
-    areas: Ints | None = None
-    """If it is estimated, the area in which each row's errors cluster, or -1 for none."""
+    clusters: Ints | None = None
+    """If it is estimated, the cluster of areas that each row is in, or -1 for none."""
+    cluster_count: int = 0
+    """In the whole portfolio."""
 
     @property
     def kept(self) -> Bools:
@@ -80,21 +82,33 @@ def even_edges(values: Floats, bands: int) -> Floats:
     return Distribution.of_array(values).even_edges(bands)
 
 
-def read_attribute(name: str, loaded: LoadedPolicy, dataset: Dataset) -> Protected:
+def read_attribute(
+    name: str, loaded: LoadedPolicy, dataset: Dataset, estimation: Estimation | None = None
+) -> Protected:
+    """Rows that are only a part of the book need the whole's `estimation`, if it is estimated."""
     spec, column = loaded.policy.protected[name], loaded.policy.column_of(name)
     place = loaded.document.place("protected", name)
-    if spec.probabilities:
-        attribute = _from_probabilities(name, spec, dataset, place)
-    else:
-        attribute = _from_column(name, spec, dataset, column, place)
     if not spec.is_estimated:
-        return attribute
-    return replace(attribute, areas=read_areas(dataset, spec.area, attribute.probabilities))
+        return _from_column(name, spec, dataset, column, place)
+    estimation = estimation or Survey.of(spec, dataset).settled(dataset.name, spec)
+    probabilities, clusters = estimation.read(spec, dataset)
+    if probabilities is None:
+        attribute = _from_column(name, spec, dataset, column, place)
+    else:
+        attribute = _from_probabilities(
+            name, spec, dataset, estimation.groups, probabilities, place
+        )
+    return replace(attribute, clusters=clusters, cluster_count=estimation.deal.clusters)
 
 
-def _from_probabilities(name: str, spec: Attribute, dataset: Dataset, place: str) -> Protected:
-    assert spec.probabilities
-    groups, probabilities = read_probabilities(dataset, spec.probabilities)
+def _from_probabilities(
+    name: str,
+    spec: Attribute,
+    dataset: Dataset,
+    groups: list[str],
+    probabilities: Floats,
+    place: str,
+) -> Protected:
     codes = probabilities.argmax(axis=1).astype(code_type(len(groups)))
     labels = Labels(codes, groups, np.bincount(codes, minlength=len(groups)))
     reference = labels.find(spec.reference) if spec.reference else None

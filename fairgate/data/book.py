@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from fairgate.data.attributes import Protected, read_attribute
 from fairgate.data.columns import NO_VALUE
 from fairgate.data.dataset import Dataset
 from fairgate.data.request import Table
+from fairgate.data.surveys import Estimation
 from fairgate.errors import DataError
 from fairgate.extensions import Need
 from fairgate.policy.loading import LoadedPolicy
@@ -49,8 +50,14 @@ class Book:
         return Book(dataset, roles, attributes, None, {})
 
 
-def build_book(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | None) -> Book:
-    policy = loaded.policy
+def build_book(
+    loaded: LoadedPolicy,
+    dataset: Dataset,
+    model_scores: Floats | None,
+    estimations: Mapping[str, Estimation] | None = None,
+) -> Book:
+    """`estimations` are the whole's, for rows that are only a part of it."""
+    policy, known = loaded.policy, estimations or {}
     roles: dict[str, Array] = {}
     if (score := _score(loaded, dataset, model_scores)) is not None:
         roles["score"] = score
@@ -58,7 +65,9 @@ def build_book(loaded: LoadedPolicy, dataset: Dataset, model_scores: Floats | No
         roles["favoured"] = _favoured(loaded, dataset, roles)
     if policy.outcome:
         roles["outcome"] = _outcome(loaded, dataset)
-    attributes = {name: read_attribute(name, loaded, dataset) for name in policy.protected}
+    attributes = {
+        name: read_attribute(name, loaded, dataset, known.get(name)) for name in policy.protected
+    }
     used, left_out = None, {}
     for role, column in (("weight", policy.weight), ("exposure", policy.exposure)):
         if not column:

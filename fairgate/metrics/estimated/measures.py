@@ -20,8 +20,8 @@ from fairgate.metrics.estimated.ranges import (
 from fairgate.metrics.estimates import Measurement
 from fairgate.metrics.rates import BAD, GOOD, errors_unknown, one_decision
 from fairgate.metrics.sufficiency import SUFFICIENCY_BANDS
+from fairgate.summaries.apportioning import Terms
 from fairgate.summaries.batch import Batch
-from fairgate.summaries.memberships import Terms
 from fairgate.summaries.strata import Strata, score_strata
 from fairgate.summaries.summaries import Summaries
 from fairgate.summaries.tally import Turned, tally

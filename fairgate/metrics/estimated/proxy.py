@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from fairgate.arrays import Bools, Floats
+from fairgate.data.segments import Segment
 from fairgate.errors import DataError
 from fairgate.labels import FEWEST_PUBLISHED_ROWS, RARE
 from fairgate.metrics.estimated.assumptions import as_given, assumptions_of
+from fairgate.summaries.apportioning import Terms
 from fairgate.summaries.groups import Groups, with_reference
-from fairgate.summaries.memberships import Memberships, Terms
+from fairgate.summaries.memberships import Memberships
 from fairgate.summaries.summaries import Summaries
 
 MAX_GROUPS = 200
@@ -34,9 +36,9 @@ class Proxy:
         (name,) = set(summaries.by) - set(cells.by)
         self.spec, self.attribute = (
             summaries.policy.protected[name],
-            summaries.book.attributes[name],
+            summaries.portfolio.outline.attributes[name],
         )
-        present = np.count_nonzero(self.attribute.sizes(self.attribute.kept))
+        present = np.count_nonzero(summaries.portfolio.headcount(Segment()).sizes[name])
         if (count := len(cells.groups) * present) > MAX_GROUPS:
             raise DataError(
                 f"{self.attribute.place}: {' by '.join(summaries.by)} makes {count:,} groups, and "
@@ -60,7 +62,7 @@ class Proxy:
         every = np.ones(terms.stratum_count, dtype=bool)
         sizes = (self._count(each, every) for each in (self._sums.rows, self._sums.weight))
         groups = Groups(summaries.by, labels, next(sizes).round().astype(np.intp), next(sizes))
-        self.groups = with_reference(groups, summaries.book)
+        self.groups = with_reference(groups, summaries.portfolio.outline)
 
     def slices(self, chosen: list[Bools], *, is_relative: bool = False) -> list[Slice]:
         """If relative, a level is over that of all groups together."""

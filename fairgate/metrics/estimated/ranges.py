@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fairgate.arrays import Bools, Floats, Ints
+from fairgate.data.areas import MOST_CLUSTERS
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.estimated.errors import Errors, Gap, slopes_of
 from fairgate.metrics.estimated.proxy import Proxy, Slice
@@ -14,7 +15,6 @@ from fairgate.metrics.gaps import NEGATIVE_MEAN
 from fairgate.metrics.sufficiency import overlap_with, unmatched
 from fairgate.policy.binding import BoundCheck
 from fairgate.policy.schema import Policy
-from fairgate.summaries.memberships import MOST_CLUSTERS
 
 _FEWEST_AREAS = 20
 
