@@ -1,87 +1,122 @@
-"""Brings columns from a lookup file to the rows that share its key."""
+"""Brings columns from a lookup file to the rows that share its key, a part at a time."""
 
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from fairgate.arrays import Bools
-from fairgate.data.columns import decoded, to_bools, to_numpy
+from fairgate.arrays import Bools, Ints, code_type
+from fairgate.data.columns import copied
 from fairgate.data.dataset import Dataset
-from fairgate.data.reading import Source, open_source
-from fairgate.data.request import Wanted
+from fairgate.data.faults import Faults
+from fairgate.data.key_index import Run
+from fairgate.data.lookups import Contents, Finder, index_lookup
+from fairgate.data.reading import Source
+from fairgate.data.request import Table
+from fairgate.data.stream import Stream
 from fairgate.errors import DataError
 from fairgate.labels import label_key
-from fairgate.policy.data import LookupSpec
-from fairgate.registry import Registry
+from fairgate.parts.local import LocalParts
+from fairgate.parts.parts import Parts
+
+MOST_BYTES_SENT = 100_000_000
+"""Of a lookup that goes to every machine of a cluster."""
+_MOST_COLUMNS_KEPT = 16
+"""With more, to read the rows again costs more than to match them again."""
+
+Matched = tuple[Table, Ints]
+"""Some rows, and the lookup's slot for each."""
+Matching = Callable[[Sequence[str]], Parts[Matched]]
+"""A pass over them all, given the names of the columns that it needs."""
 
 
-def read_lookup(
-    folder: Path, spec: LookupSpec, key: Wanted, columns: list[Wanted], registry: Registry
-) -> Source:
-    """Numbers are checked here, while an error can still point into the lookup file."""
-    lookup = open_source(folder / spec.path, spec, [key, *columns], registry).held()
-    for wanted in columns:
-        if wanted.is_number and wanted.name in lookup.dataset.table.columns:
-            lookup.dataset.numbers(wanted.name)
-    return lookup
+@dataclass(frozen=True)
+class Joined:
+    source: Source
+    unmatched: Faults
+    columns: list[str]
+    """Those of the lookup, but for its key."""
 
 
-def join(dataset: Dataset, lookup: Source, key: str, recorded_as: str) -> Dataset:
-    """Every row stays, and one with no match has blanks. A key may repeat only in `dataset`."""
-    other = lookup.dataset
-    ours, theirs = keys_of(dataset, key), keys_of(other, key)
-    if ours.type != theirs.type:
-        ours, theirs = ours.cast(pa.large_string()), theirs.cast(pa.large_string())
-    other.refuse_any(to_bools(theirs.is_null()), key, "is blank", "Give every row its key.")
-    both = pc.dictionary_encode(pa.chunked_array([*theirs.chunks, *ours.chunks])).combine_chunks()
-    # Codes are given in order of first appearance, so unique keys are numbered as their rows are.
-    codes = to_numpy(both.indices[: other.size])
-    repeats = np.append(False, codes[1:] <= np.maximum.accumulate(codes)[:-1])
-    other.refuse_any(repeats, key, "repeats a key", "Keep one row for each.")
-    found = both.indices[other.size :]
-    matched = pc.less_equal(found, both.indices[other.size - 1])
-    rows = pc.if_else(matched, found, pa.nulls(len(found), found.type))
-    if rows.null_count == dataset.size:
+def join(source: Source, lookup: Source, key: str, numbers: Sequence[str]) -> Joined:
+    """Every row stays, and one with no match has blanks. A key may repeat only in `source`."""
+    stream = source.stream
+    finder, contents = index_lookup(lookup, key, stream.types[key], numbers)
+    if stream.is_remote and (size := finder.nbytes + contents.nbytes) > MOST_BYTES_SENT:
         raise DataError(
-            f"{dataset.name}: no value in column {key!r} is in {other.name}. Check that both "
+            f"{lookup.name}: it takes {size / 1e6:,.0f} MB, and the limit for a lookup that is "
+            f"sent to every executor is {MOST_BYTES_SENT / 1e6:,.0f} MB. Join it to the data in "
+            "Spark first, and take it out of the policy."
+        )
+    matching = _matching(source, finder)
+    shared = [name for name in contents.columns if name in stream.types]
+    unmatched, *differing = matching(shared).reduce(
+        partial(_faults, name=source.name, contents=contents, shared=shared),
+        lambda first, second: [a + b for a, b in zip(first, second, strict=True)],
+    )
+    if unmatched.count == stream.rows:
+        raise DataError(
+            f"{source.name}: no value in column {key!r} is in {lookup.name}. Check that both "
             "write it alike, leading zeros included."
         )
-    brought = {name: each.take(rows) for name, each in other.table.columns.items() if name != key}
-    joined = Dataset(dataset.name, replace(dataset.table, columns=brought))
-    for name in brought.keys() & dataset.table.columns.keys():
+    for name, faults in zip(shared, differing, strict=True):
         remedy = "Correct them, or keep the column in one file only."
-        differs = _differs(dataset, joined, name) & to_bools(rows.is_valid())
-        dataset.refuse_any(differs, name, f"differs from {other.name}", remedy)
-    record = lookup.record | {"key": key, "columns": list(brought), "unmatched": rows.null_count}
-    table = replace(
-        dataset.table,
-        columns=brought | dataset.table.columns,
-        reading=dataset.table.reading | {recorded_as: record},
-        untyped=dataset.table.untyped | (other.table.untyped - dataset.table.columns.keys()),
-    )
-    return replace(dataset, table=table)
+        faults.refuse(source.name, name, f"differs from {lookup.name}", remedy)
+    joined = _widened(source, matching, contents)
+    return Joined(replace(source, stream=joined), unmatched, list(contents.columns))
 
 
-def keys_of(dataset: Dataset, key: str) -> pa.ChunkedArray:
-    """As labels match: 7, 7.0 and ` 7` are one key, and 007 another. Blanks are null."""
-    column = decoded(dataset.arrow(key))
-    if pa.types.is_integer(column.type):
-        return column
-    try:
-        if pa.types.is_floating(column.type):
-            blank = pa.nulls(len(column), column.type)
-            column = pc.if_else(pc.is_nan(column), blank, column).cast(pa.int64())
-        text = pc.utf8_lower(pc.utf8_trim_whitespace(column.cast(pa.large_string())))
-    except pa.ArrowException as error:
-        message = f"{dataset.name}: column {key!r} is no key. Store it as text or whole numbers."
-        raise DataError(message) from error
-    if pc.any(pc.match_substring(text, ".")).as_py():
-        text = pc.replace_substring_regex(text, r"^(-?[0-9]+)\.0+$", r"\1")
-    is_filled = pc.binary_length(text).cast(pa.bool_())
-    return pc.if_else(is_filled, text, pa.nulls(len(text), text.type))
+def _matching(source: Source, finder: Finder) -> Matching:
+    """Matches once and for all where that is the main cost, which also lets the index go."""
+    name, stream = source.name, source.stream
+
+    def match(table: Table) -> Matched:
+        return table, finder.slots(Dataset(name, table))
+
+    def stored(table: Table) -> Matched:
+        columns = {name: copied(each) for name, each in table.columns.items()}
+        return replace(table, columns=columns), match(table)[1].astype(code_type(finder.index.size))
+
+    if source.is_small:
+        whole = match(stream.whole())
+        return lambda _: LocalParts.of(lambda: [whole])
+    if stream.is_remote or isinstance(finder.index, Run) or len(stream.types) > _MOST_COLUMNS_KEPT:
+        return lambda names: stream.parts(list(dict.fromkeys([finder.key, *names]))).map(match)
+    kept = stream.parts(list(stream.types)).map(stored).keep()
+    return lambda _: kept
+
+
+def _widened(source: Source, matching: Matching, contents: Contents) -> Stream:
+    stream, own = source.stream, source.stream.types
+    types = {name: each.values.type for name, each in contents.columns.items()} | own
+
+    def parts(names: Sequence[str]) -> Parts[Table]:
+        if own.keys() >= set(names):
+            return stream.parts(names)
+        bring = partial(_brought, contents=contents, names=names, own=set(own))
+        return matching([name for name in names if name in own]).map(bring)
+
+    widened = replace(stream, types=types, parts=parts, table=None)
+    return Stream.of(widened.whole()) if source.is_small else widened
+
+
+def _brought(part: Matched, contents: Contents, names: Iterable[str], own: set[str]) -> Table:
+    table, slots = part
+    columns = {
+        name: table.columns[name] if name in own else contents.columns[name].at(slots)
+        for name in names
+    }
+    return replace(table, columns=columns, untyped=table.untyped | (contents.untyped - own))
+
+
+def _faults(part: Matched, name: str, contents: Contents, shared: list[str]) -> list[Faults]:
+    """The rows with no match, and then those that differ in each column that both files hold."""
+    table, slots = part
+    is_matched = contents.is_filled.take(slots)
+    ours, theirs = Dataset(name, table), Dataset(name, _brought(part, contents, shared, set()))
+    marks = [~is_matched, *(_differs(ours, theirs, column) & is_matched for column in shared)]
+    return [Faults.of(rows, table) for rows in marks]
 
 
 def _differs(first: Dataset, second: Dataset, column: str) -> Bools:

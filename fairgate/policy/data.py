@@ -43,6 +43,13 @@ class LookupSpec(FileSpec):
     """A second file, with one row for each value of a key."""
 
     key: Text = Field(description="The column that both files hold.")
+    min_matched: float | None = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="The least share of the data's rows that the file must cover. Without it, "
+        "`missing: exclude` does not leave out rows that have no match.",
+    )
 
 
 class DataSpec(TableSpec):

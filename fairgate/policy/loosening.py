@@ -110,6 +110,9 @@ def _inputs(old: Policy, new: Policy) -> Iterator[Problem]:
             yield Problem((key,), message)
     if old.model and new.model and new.model.max_unseen > old.model.max_unseen:
         yield from _of("model", ("model",), changes(old.model, new.model, "max_unseen"))
+    before, after = (each.data and each.data.protected for each in (old, new))
+    if before and after and not (after.min_matched or 0) > (before.min_matched or 1):
+        yield from _of("data", ("data", "protected"), changes(before, after, "min_matched"))
 
 
 def _files(

@@ -16,10 +16,11 @@ DECISIONS, PEOPLE = BOOK[["id", "approved"]], BOOK[["id", "sex"]]
 
 @pytest.fixture(scope="module")
 def joined(tmp_path_factory):
-    def joined(decisions=DECISIONS, people=PEOPLE, **sections):
+    def joined(decisions=DECISIONS, people=PEOPLE, min_matched=None, **sections):
         path = tmp_path_factory.mktemp("joined") / "people.csv"
         people.to_csv(path, index=False)
         data = {"protected": {"path": path, "key": "id"}}
+        data["protected"] |= {"min_matched": min_matched} if min_matched else {}
         return fairgate.check(policy(data=data, **sections), decisions)
 
     return joined
@@ -37,6 +38,36 @@ def test_unmatched_rows_are_not_stated_and_judged(joined):
     unstated = finding(result, "(not stated)")
     assert (unstated.rows, unstated.verdict) == (250, "fail")
     assert result.data.reading["protected"]["unmatched"] == 250
+
+
+EXCLUDING = {"sex": {"missing": "exclude"}}
+BIASED = DECISIONS.assign(approved=np.where(BOOK.index < 200, 0, BOOK.index % 5 > 0).astype(int))
+
+
+def test_missing_exclude_does_not_hide_a_failed_join(joined):
+    everyone = joined(protected=EXCLUDING, decisions=BIASED)
+    assert everyone.verdict == "fail"
+    with pytest.raises(DataError, match=r"in 200 rows.* 80% of the rows match.*add `min_matched`"):
+        joined(BIASED, PEOPLE[200:], protected=EXCLUDING)
+
+
+def test_a_file_may_cover_as_few_rows_as_the_policy_says(joined):
+    result = joined(people=PEOPLE[::2], min_matched=0.5, protected=EXCLUDING)
+    assert (result.data.excluded, finding(result, "female").rows) == ({"sex": 500}, 250)
+    for protected in (EXCLUDING, {"sex": {}}):
+        with pytest.raises(DataError, match=r"49.9% of the rows match.*`min_matched` at .* is 0.5"):
+            joined(people=PEOPLE[2::2], min_matched=0.5, protected=protected)
+
+
+def test_blanks_that_the_file_states_and_a_few_strays_need_no_leave(joined):
+    people = PEOPLE.assign(sex=PEOPLE.sex.where(PEOPLE.id % 2 == 0))[9:]
+    assert joined(people=people, protected=EXCLUDING).data.excluded == {"sex": 504}
+
+
+def test_excluding_blanks_of_the_main_data_needs_no_leave(joined):
+    protected = {"sex": {}, "odd": {"missing": "exclude"}}
+    result = joined(DECISIONS.assign(odd=DECISIONS.id % 2), PEOPLE[200:], protected=protected)
+    assert finding(result, "(not stated)").rows == 200
 
 
 def test_the_evidence_names_the_file_and_its_digest_but_no_folder(joined):

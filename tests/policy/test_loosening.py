@@ -35,6 +35,16 @@ def test_what_is_taken_away_is_found(old, new, message):
     assert message in found(old, new)[0]
 
 
+def test_the_share_that_must_match_may_only_rise():
+    unset, low, high = (
+        policy(data={"protected": {"path": "people.csv", "key": "id"} | least})
+        for least in ({}, {"min_matched": 0.5}, {"min_matched": 0.9})
+    )
+    assert found(low, high) == found(low, low) == found(policy(), low) == []
+    for old, new in ((high, low), (unset, low), (low, unset)):
+        assert "`min_matched` changes" in found(old, new)[0]
+
+
 def test_another_spelling_or_another_subject_is_no_loosening():
     spelt_out = policy(
         FOUR_FIFTHS | {"by": "sex"},
