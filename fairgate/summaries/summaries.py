@@ -86,6 +86,10 @@ class Summaries:
         self.portfolio, self.by, self.segment = portfolio, by, segment
         self._shared: dict[Hashable, Any] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A function that refers to this takes no rows or summaries to another machine."""
+        return {k: v for k, v in vars(self).items() if k in ("policy", "by", "segment", "_formed")}
+
     @property
     def groups(self) -> Groups:
         """Formed when first asked for, which is refused for a quantity with no bands."""
