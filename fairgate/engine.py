@@ -8,6 +8,7 @@ from fairgate.evidence.provenance import git_commit, policy_record, resolved_pol
 from fairgate.inputs import prepare_inputs
 from fairgate.judge.verdicts import worst
 from fairgate.measuring import run_check
+from fairgate.parts.releasing import releasing
 from fairgate.policy.loading import PolicySource, load_policy
 from fairgate.progress import showing_progress
 from fairgate.proxies.drivers import Explainer
@@ -23,6 +24,7 @@ def check(
     *,
     trust_model: bool = False,
     as_of: date | None = None,
+    engine: str | None = None,
 ) -> Result:
     """Run a policy and return its result. Nothing is written until `Result.save`.
 
@@ -32,6 +34,7 @@ def check(
         model: A path, a URI or a live model, in place of the policy's `model`.
         trust_model: Allow model files that can run code, such as pickles.
         as_of: The date on which waivers are judged, for a replay. Default: today, in UTC.
+        engine: Such as `spark`, to read a path, a URI or a table's name on a cluster.
 
     Raises:
         FairgateError: The gate could not run. A gate that ran and blocks raises nothing.
@@ -39,8 +42,10 @@ def check(
     registry = installed()
     loaded = load_policy(policy, registry.metrics, as_of)
     statistics = loaded.policy.statistics
-    with showing_progress():
-        inputs = prepare_inputs(loaded, data, model, registry, trust_model=trust_model)
+    with showing_progress(), releasing():
+        inputs = prepare_inputs(
+            loaded, data, model, registry, trust_model=trust_model, engine=engine
+        )
         summariser = Summariser(loaded, inputs.portfolio)
         checks = [run_check(each, summariser, registry) for each in loaded.checks]
         if inputs.model:

@@ -13,6 +13,7 @@ from fairgate.policy.fields import Section
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+    from pathlib import Path
 
     from fairgate.data.contracts.contract import Contract
     from fairgate.data.request import Request, Table
@@ -108,6 +109,18 @@ class DataReader:
     name: str
     accepts: Callable[[Any], bool]
     read: Callable[[Any, Request], Table | Stream]
+    is_remote: bool = False
+    """Whether the rows stay on other machines, as an engine's do."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Engine:
+    """Works through data where they lie, for `--engine`. Only summaries reach this machine."""
+
+    name: str
+    """Also that of the reader of its live tables, if it has any."""
+    read: Callable[[Path | str, Request], Stream]
+    """Called with a Path if that exists here, and otherwise with a URI or a name, as typed."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         Command,
         ContractFormat,
         DataReader,
+        Engine,
         Metric,
         ModelLoader,
         ModelStore,
@@ -36,6 +37,11 @@ def fairgate_metrics() -> Iterable[Metric]:
 @hookspec
 def fairgate_data_readers() -> Iterable[DataReader]:
     """Readers of data files and in-memory tables."""
+
+
+@hookspec
+def fairgate_engines() -> Iterable[Engine]:
+    """Engines for `fairgate check --engine`."""
 
 
 @hookspec

@@ -8,6 +8,7 @@ from fairgate.assembling import assemble
 from fairgate.baselines import read_baselines
 from fairgate.data.contracts.checks import check_contract, load_contracts
 from fairgate.data.gathering import read_data, read_whole
+from fairgate.data.locating import is_remote, locate
 from fairgate.data.portfolio import Portfolio
 from fairgate.data.reading import Source
 from fairgate.data.segments import Segment
@@ -16,6 +17,7 @@ from fairgate.evidence.files import digest_on_disk
 from fairgate.evidence.record import DataRecord, ModelRecord
 from fairgate.judge.findings import CheckResult
 from fairgate.models.loading import load_model
+from fairgate.models.row_wise import for_parts
 from fairgate.models.scorer import Scorer
 from fairgate.policy.data import DataSpec
 from fairgate.policy.fields import is_uri
@@ -61,15 +63,25 @@ def prepare_inputs(
     *,
     trust_model: bool,
     is_held: bool = False,
+    engine: str | None = None,
 ) -> Inputs:
     """`is_held` asks for all the rows in memory, however many they are."""
-    policy, (data, model) = loaded.policy, _sources(loaded, data, model)
-    contracts = list(load_contracts(loaded, registry))
+    policy, located = loaded.policy, locate(loaded, data, engine, registry)
+    data, model = _sources(loaded, located or data, model)
+    contracts, is_apart = list(load_contracts(loaded, registry)), is_remote(data, registry)
+    if contracts and is_apart:
+        key = contracts[0].format.key
+        raise PolicyError(
+            f"{loaded.document.place('data', key)}: a contract is tested on the whole table at "
+            "once, but these rows stay on the cluster. Test it in the job that writes the table, "
+            f"and remove `data.{key}`."
+        )
     side_files = {each.format.key: each.record for each in contracts} | _metric_files(loaded)
     scorer = None
     if model is not None:
         step("loading the model")
         scorer = load_model(model, policy.model or ModelSpec(), registry, trusted=trust_model)
+        scorer = for_parts(scorer) if is_apart else scorer
     step("reading the data")
     source = read_data(loaded, data, scorer.model.columns() if scorer else (), registry)
     baselines = tuple(read_baselines(loaded, scorer, registry))

@@ -1,6 +1,6 @@
 """Finds the plugins and collects what they offer, by name."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from importlib import import_module
@@ -17,6 +17,7 @@ from fairgate.extensions import (
     Command,
     ContractFormat,
     DataReader,
+    Engine,
     Metric,
     ModelLoader,
     ModelStore,
@@ -37,6 +38,7 @@ Extension = TypeVar(
     Command,
     ContractFormat,
     DataReader,
+    Engine,
     Method,
     Metric,
     ModelLoader,
@@ -53,12 +55,17 @@ class Registry:
         self._owners: dict[tuple[type, str], str] = {}
         self.metrics = self._collect(manager.hook.fairgate_metrics, Metric)
         self.readers = self._collect(manager.hook.fairgate_data_readers, DataReader)
+        self.engines = self._collect(manager.hook.fairgate_engines, Engine)
         self.contracts = self._collect(manager.hook.fairgate_contract_formats, ContractFormat)
         self.loaders = self._collect(manager.hook.fairgate_model_loaders, ModelLoader)
         self.stores = self._collect(manager.hook.fairgate_model_stores, ModelStore)
         self.formats = self._collect(manager.hook.fairgate_report_formats, ReportFormat)
         self.methods = self._collect(manager.hook.fairgate_alternative_methods, Method)
         self.commands = self._collect(manager.hook.fairgate_commands, Command)
+
+    def __reduce__(self) -> tuple[Callable[[], "Registry"], tuple[()]]:
+        """Sent to another machine, it stands for what is installed there."""
+        return installed, ()
 
     def running(self, extension: Extension) -> AbstractContextManager[None]:
         """A context in which any stray exception is put down to the extension's plugin."""

@@ -12,6 +12,7 @@ from typing import Any
 from fairgate.data.dataset import Dataset
 from fairgate.data.digests import content_digest, path_digest
 from fairgate.data.folders import data_files
+from fairgate.data.locating import Located
 from fairgate.data.request import Request, Table, Wanted
 from fairgate.data.stream import Stream
 from fairgate.errors import DataError, changed_while_read, suggest
@@ -63,14 +64,13 @@ def open_source(
     *,
     every_column: bool = False,
 ) -> Source:
-    """`source` is a path or a live table. A file is hashed meanwhile, on a thread of its own."""
+    """`source` is a path, a live table or an engine's. A file is hashed meanwhile, on a thread."""
     path = source if isinstance(source, Path) else None
-    request = Request(str(path or "the data"), spec, columns, every_column)
+    file = source.file if isinstance(source, Located) else path.absolute().name if path else None
+    request = Request(str(path or file or "the data"), spec, columns, every_column)
     digest = _start_hashing(path) if path else None
-    reader = _choose_reader(source, request, registry)
-    with _refusing_unreadable(), registry.running(reader):
-        read = reader.read(source, request)
-        stream = Stream.of(read) if isinstance(read, Table) else read
+    with _refusing_unreadable():
+        form, stream = _read(source, request, registry)
     if not (stream.types and stream.rows):
         raise DataError(f"{request.name}: there are no rows. Check how the data were exported.")
 
@@ -78,8 +78,17 @@ def open_source(
     def of_content() -> str:
         return stream.sha256 or content_digest(Dataset(request.name, stream.whole()))
 
-    file = path.absolute().name if path else None
-    return Source(request.name, stream, file, reader.name, digest or of_content)
+    return Source(request.name, stream, file, form, digest or of_content)
+
+
+def _read(source: object, request: Request, registry: Registry) -> tuple[str, Stream]:
+    if isinstance(source, Located):
+        with registry.running(source.engine):
+            return source.engine.name, source.engine.read(source.place, request)
+    reader = _choose_reader(source, request, registry)
+    with registry.running(reader):
+        read = reader.read(source, request)
+        return reader.name, Stream.of(read) if isinstance(read, Table) else read
 
 
 def _start_hashing(path: Path) -> Callable[[], str]:

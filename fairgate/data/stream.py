@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from fairgate.data.request import Table
+from fairgate.errors import DataError
 from fairgate.parts import sizes
 from fairgate.parts.local import LocalParts
 from fairgate.parts.parts import Parts
@@ -47,6 +48,11 @@ class Stream:
     def whole(self) -> Table:
         if self.table:
             return self.table
+        if self.is_remote:
+            raise DataError(
+                "this run needs the whole table on one machine, but its rows stay on the cluster. "
+                "Export the columns that the policy uses, and run it on that file."
+            )
         tables = self.parts(list(self.types)).reduce(lambda part: [part], add)
         return replace(end_to_end(tables), reading=self.reading)
 

@@ -44,30 +44,36 @@ def replay(
     """Recompute every finding, and return the new result if it agrees with the bundle's.
 
     Other files that the policy names are matched by digest among `inputs`, and failing that, are
-    looked for beside `data` under their recorded names.
+    looked for beside `data` under their recorded names. A run on an engine is replayed on it.
 
     Raises:
         NotIntactError: An input is not the one recorded, or the results differ.
         FairgateError: The gate could not run.
     """
-    run = bundle.result()
-    if run.data.file is None and isinstance(data, str | PathLike):
+    run, recorded = bundle.result(), json.loads(bundle.files[RESULT])
+    engine = recorded["data"].get("reading", {}).get("engine")
+    if run.data.file is None and isinstance(data, str | PathLike) and not engine:
         raise FairgateError(
             "the bundle was made from a live table, whose digest is not that of any file. Pass "
             "the table to `fairgate.evidence.replay.replay`, in Python."
         )
-    data, model = _input("data", data, run.data), _input("model", model, run.model)
+    # An engine's digest is of the rows, so it is known only after the run.
+    data = data if engine and data is not None else _input("data", data, run.data)
+    model = _input("model", model, run.model)
     policy: Any = read_document(bundle.files[POLICY], POLICY).content
     # Without a path, a policy with no score or decision would be taken for a standard.
     policy.setdefault("data", {}).setdefault("path", "live")
     files = load_policy(policy, installed().metrics, run.as_of).inputs
-    beside = data.parent if isinstance(data, Path) else Path()
+    beside = Path(data).parent if isinstance(data, str | PathLike) and not is_uri(data) else Path()
     digests = recorded_digests(bundle.files) | {"data": run.data.sha256}
     for file, path in _side_files(files, digests, inputs, beside):
         *section, key = file.key
         reduce(getitem, section, policy)[key] = str(path)
-    again = check(policy, data, model, trust_model=trust_model, as_of=run.as_of)
-    recorded, recomputed = json.loads(bundle.files[RESULT]), again.model_dump(mode="json")
+    again = check(policy, data, model, trust_model=trust_model, as_of=run.as_of, engine=engine)
+    if engine:
+        name = again.data.file or "the table"
+        _require_digest(name, "the data", again.data.sha256, run.data.sha256)
+    recomputed = again.model_dump(mode="json")
     if found := list(islice(_differences(recorded, recomputed, ""), _MOST_DIFFERENCES)):
         releases = _differences(recorded.get("versions", {}), recomputed["versions"], "software")
         raise NotIntactError("\n".join([*found, *releases]))

@@ -15,6 +15,7 @@ from fairgate.extensions import (
     Command,
     ContractFormat,
     DataReader,
+    Engine,
     Metric,
     MetricOptions,
     ModelLoader,
@@ -31,3 +32,4 @@ from fairgate.policy.fields import File, OneOrMore, Text
 from fairgate.policy.model import Link, ModelSpec
 from fairgate.policy.schema import Policy
 from fairgate.report.attempts import Attempt, Combined
+from fairgate.version import __version__

@@ -29,6 +29,11 @@ def _configure(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="PATH", help="in place of the policy's model")
     add_trust_option(parser)
     parser.add_argument(
+        "--engine",
+        choices=list(installed().engines),
+        help="work through the data on a cluster; they may then be a URI or a table's name",
+    )
+    parser.add_argument(
         "--out",
         metavar="DIR",
         type=Path,
@@ -75,7 +80,13 @@ def _run(options: Namespace) -> int:
     bundles: dict[Path, Path] = {}
 
     def run(policy: Path) -> Result:
-        result = check(policy, options.data, options.model, trust_model=options.trust_model)
+        result = check(
+            policy,
+            options.data,
+            options.model,
+            trust_model=options.trust_model,
+            engine=options.engine,
+        )
         out = options.out
         if out and is_several:
             out /= new_folder(result).name

@@ -22,7 +22,7 @@ def _configure(parser: ArgumentParser) -> None:
     )
     replay = parser.add_argument_group("replay")
     replay.add_argument("--replay", action="store_true", help="also recompute every finding")
-    replay.add_argument("--data", metavar="PATH", help="the data of the run")
+    replay.add_argument("--data", metavar="PATH", help="the data of the run, as for `check`")
     replay.add_argument("--model", metavar="PATH", help="if the run had one")
     replay.add_argument(
         "--input",
