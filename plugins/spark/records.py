@@ -1,0 +1,51 @@
+"""How a part lies in a Spark frame: as one row, pickled."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from .shipping import FAULT, Batches
+
+MARKS = 1 << 63
+"""Marks are added modulo this."""
+
+
+@dataclass(frozen=True)
+class Record:
+    group: int
+    """Parts are in order of group, and then of turn. A group lies in one partition."""
+    turn: int
+    mark: int
+    """The sum of the hashes of the source's rows that it was made from. See `Origin`."""
+    pickles: list[Any]
+
+
+def schema_of(pickles: int) -> pa.Schema:
+    numbers = [(name, pa.int64()) for name in ("group", "turn", "mark")]
+    return pa.schema([*numbers, *((name, pa.binary()) for name in (FAULT, *slots(range(pickles))))])
+
+
+def slots(positions: Iterable[int]) -> list[str]:
+    """The columns that hold those pickles."""
+    return [f"pickle{at}" for at in positions]
+
+
+def read_records(batches: Batches) -> Iterator[Record]:
+    for batch in batches:
+        for row in range(len(batch)):
+            group, turn, mark, _, *pickles = (column[row] for column in batch.columns)
+            buffers = [each.as_buffer() for each in pickles]
+            yield Record(group.as_py(), turn.as_py(), mark.as_py(), buffers)
+
+
+def written(record: Record) -> pa.RecordBatch:
+    cells = (record.group, record.turn, record.mark % MARKS, None, *record.pickles)
+    return pa.record_batch([[each] for each in cells], schema=schema_of(len(record.pickles)))
+
+
+def on_records(
+    work: Callable[[Iterator[Record]], Iterable[Record]],
+) -> Callable[[Batches], Batches]:
+    return lambda batches: map(written, work(read_records(batches)))

@@ -1,0 +1,36 @@
+"""Spark frames whose partitions are known."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from tests.invariance import assert_same_evidence
+
+ON_SPARK = [
+    pytest.mark.slow,
+    pytest.mark.xdist_group("spark"),
+    pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
+]
+
+
+def as_table(rows):
+    return rows if isinstance(rows, pa.Table) else pa.Table.from_pandas(rows, preserve_index=False)
+
+
+def partitioned(spark, rows, cuts=()):
+    """A new partition begins at each cut, so one that repeats makes an empty partition."""
+    table = as_table(rows)
+    places = pa.array(np.searchsorted(cuts, np.arange(len(table)), "right"), pa.int32())
+    frame = spark.createDataFrame(table.append_column("place", places)).coalesce(1)
+    return frame.repartitionById(len(cuts) + 1, "place").drop("place")
+
+
+def assert_same_but_for_source(local, on_spark):
+    source = {key: getattr(local.data, key) for key in ("file", "format", "sha256")}
+    reading = {key: each for key, each in on_spark.data.reading.items() if key != "engine"}
+    data = on_spark.data.model_copy(update=source | {"reading": reading})
+    assert_same_evidence(local, on_spark.model_copy(update={"data": data}))
+
+
+def cached(spark):
+    return spark.sparkContext._jsc.getPersistentRDDs().size()
