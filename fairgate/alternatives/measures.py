@@ -122,7 +122,7 @@ def _worst_finding(check: CheckResult) -> Disparity | None:
             low=each.low,
             high=each.high,
             subject=each.subject,
-            excess=max(limits.min - each.value, each.value - limits.max),
+            excess=limits.excess(each.value),
         )
         for each in check.findings
         if each.value is not None

@@ -26,8 +26,8 @@ def candidate_policy(
     """
     loaded = gated.loaded
     content: Content = yaml.safe_load(resolved_policy(loaded, {}))
-    replaced = {"model": None, "attestations": None} | ({} if data else {"data": None})
-    content = {key: value for key, value in content.items() if key not in replaced}
+    for key in ("model", "attestations", *(() if data else ("data",))):
+        content.pop(key, None)
     if data:
         content.setdefault("data", {}).pop("path", None)
     for file in loaded.inputs:
@@ -44,8 +44,7 @@ def candidate_policy(
                 written["inputs"] = further
     if data:
         content["data"] = {"path": locate(data)} | content["data"]
-    content |= sections
-    return {key: content[key] for key in type(loaded.policy).model_fields if key in content}
+    return content | sections
 
 
 def _beside_the_model(gated: Incumbent, options: InputOptions) -> list[str]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from fairgate.alternatives.record import Attempt, Estimate, SearchRecord, Trial
 from fairgate.alternatives.shortlist import frontier
-from fairgate.report.html import _environment
+from fairgate.report.columns import aligned
+from fairgate.report.html import render_template
 from fairgate.report.plot import Axis
-from fairgate.terminal import printable, wrap
+from fairgate.terminal import wrap
 
 _COSTS = {"auc": "AUC lost", "log_loss": "log loss added", "deviance": "deviance added"}
 _MEASURES_IN_TABLE = 2
@@ -16,8 +17,8 @@ _DIRECT = "reads a protected attribute to decide: likely direct discrimination"
 
 def render_page(search: SearchRecord) -> str:
     helpers = (amount, cautions, cost, direct, disparity, headline, plot, terms)
-    template = _environment().get_template("alternatives.html")
-    return template.render(search=search, costs=_COSTS, **{each.__name__: each for each in helpers})
+    named = {each.__name__: each for each in helpers}
+    return render_template("alternatives.html", search=search, costs=_COSTS, **named)
 
 
 def render_table(search: SearchRecord) -> str:
@@ -34,9 +35,7 @@ def render_table(search: SearchRecord) -> str:
             for each, trial in search.shortlist
         ),
     ]
-    rows = [list(map(printable, each)) for each in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = [f"  {'  '.join(map(str.ljust, each, widths))}".rstrip() for each in rows]
+    table = [f"  {line}" for line in aligned(rows)]
     if any(each.needs_attribute for each, _ in search.shortlist):
         table.append(f"  * {_DIRECT}")
     notes = [line for note in (terms(search), *cautions(search)) for line in wrap(note)]
@@ -129,13 +128,8 @@ def plot(search: SearchRecord, measure: str, *, is_final: bool) -> Plot | None:
         return None
     costs = [end or 0 for each in trials.values() for end in (each.cost.low, each.cost.high)]
     return Plot(
-        _axis([each.disparities[measure].value for each in trials.values()]),
-        _axis(costs),
+        Axis.around([each.disparities[measure].value for each in trials.values()]),
+        Axis.around(costs),
         [(marks.get(name, ""), name, each) for name, each in trials.items()],
         [trials[name] for name in frontier(trials, measure)],
     )
-
-
-def _axis(values: list[float]) -> Axis:
-    margin = (max(values) - min(values) or 1) * 0.08
-    return Axis(min(values) - margin, max(values) + margin)

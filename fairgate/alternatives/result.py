@@ -6,14 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import yaml
-
 from fairgate.alternatives.incumbent import Incumbent
 from fairgate.alternatives.policies import Routes, candidate_policy
 from fairgate.alternatives.record import SearchRecord
 from fairgate.alternatives.report import render_page, render_table
 from fairgate.alternatives.trials import Judged
 from fairgate.evidence.bundle import POLICY, Files, new_folder, refuse_taken, write_bundle
+from fairgate.evidence.provenance import policy_text
 from fairgate.report.html import render_html
 from fairgate.report.json import render_json
 
@@ -51,9 +50,7 @@ class Search(SearchRecord):
             assert judged.result is not None
             policy = candidate_policy(gated, judged.sections, routes.start_at(here), gated.data)
             models[f"{here}/{policy['model']['path']}"] = judged.model
-            texts[f"{here}/{POLICY}"] = yaml.safe_dump(
-                policy, sort_keys=False, default_flow_style=None, allow_unicode=True
-            )
+            texts[f"{here}/{POLICY}"] = policy_text(policy)
             texts[f"{here}/findings.json"] = render_json(judged.result)
             texts[f"{here}/report.html"] = render_html(judged.result)
         files: Files = {name: text.encode() for name, text in texts.items()} | models

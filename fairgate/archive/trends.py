@@ -11,7 +11,7 @@ from fairgate.errors import FairgateError
 from fairgate.evidence.disk import explaining
 from fairgate.evidence.stored import RunWithChecks, StoredCheck, StoredFinding
 from fairgate.judge.verdicts import Verdict
-from fairgate.report.html import _environment
+from fairgate.report.html import render_template
 from fairgate.report.plot import Axis
 
 MOST_RUNS = 24
@@ -33,11 +33,7 @@ class Point:
             return None
         limits = self.check.tolerance.tolerance
         ranked = (
-            (
-                each.verdict != Verdict.UNASSESSED,
-                max(limits.min - each.value, each.value - limits.max),
-                index,
-            )
+            (each.verdict != Verdict.UNASSESSED, limits.excess(each.value), index)
             for index, each in enumerate(self.check.findings)
             if each.value is not None
         )
@@ -61,9 +57,7 @@ class Trend:
         worst = [finding for point in self.points if (finding := point.worst)]
         marks = [end for each in worst for end in (each.low, each.value, each.high)]
         marks += [limit for point in self.points for limit in point.limits]
-        ends = [mark for mark in marks if mark is not None] or [0]
-        margin = (max(ends) - min(ends) or 1) * 0.1
-        return Axis(min(ends) - margin, max(ends) + margin)
+        return Axis.around([mark for mark in marks if mark is not None] or [0])
 
 
 @dataclass(frozen=True)
@@ -103,7 +97,6 @@ def histories(archive: Path, entries: Sequence[Entry]) -> list[History]:
 def write_trends(page: Path, archive: Path, entries: Sequence[Entry], head: str | None) -> None:
     if page.resolve().is_relative_to(archive.resolve()):
         raise FairgateError(f"{page}: this is inside the archive. Write the page elsewhere.")
-    template = _environment().get_template("trends.html")
-    text = template.render(histories=histories(archive, entries), head=head)
+    text = render_template("trends.html", histories=histories(archive, entries), head=head)
     with explaining(page, "write the page", "Choose another path."):
         page.write_bytes(text.encode())

@@ -56,10 +56,8 @@ class CheckDiff:
     @property
     def is_worse(self) -> bool:
         """Also if one group is worse, even in a check that blocked already."""
-        pairs = [(self.old, self.new)] if self.old else []
-        return any(new and _severity(new) > _severity(old) for old, new in pairs) or any(
-            move.is_worse for move in self.moves
-        )
+        has_fallen = self.old is not None and _severity(self.new) > _severity(self.old)
+        return has_fallen or any(move.is_worse for move in self.moves)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """What a run was made with."""
 
 import platform
-import subprocess
 import sys
 from hashlib import sha256
 from pathlib import Path
@@ -9,9 +8,12 @@ from typing import Any
 
 import yaml
 
+from fairgate.errors import FairgateError
 from fairgate.evidence.record import PolicyRecord, SourceRecord, Versions
+from fairgate.git import git
 from fairgate.policy.groupings import GROUPING_KEYS
 from fairgate.policy.loading import LoadedPolicy
+from fairgate.policy.schema import Policy
 from fairgate.registry import Registry
 from fairgate.version import __version__
 
@@ -34,10 +36,9 @@ def versions(registry: Registry) -> Versions:
 
 
 def git_commit(folder: Path) -> str | None:
-    command = ["git", "-C", str(folder), "rev-parse", "--verify", "--quiet", "HEAD"]
     try:
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
+        return git("-C", folder, "rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
+    except FairgateError:
         return None
 
 
@@ -73,5 +74,10 @@ def resolved_policy(loaded: LoadedPolicy, files: dict[str, str | None]) -> str:
         if check.groupings != [()]:
             spec["by"] = [by[0] if len(by) == 1 else list(by) for by in check.groupings]
         policy["checks"][check.id] = {"metric": spec["metric"]} | dict(sorted(spec.items()))
-    ordered = {key: policy[key] for key in type(loaded.policy).model_fields if key in policy}
+    return policy_text(policy)
+
+
+def policy_text(content: dict[str, Any]) -> str:
+    """As YAML, with its sections in the schema's order."""
+    ordered = {key: content[key] for key in Policy.model_fields if key in content}
     return yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None, allow_unicode=True)

@@ -167,8 +167,7 @@ def worst_first(findings: list[Finding], tolerance: Tolerance) -> list[Finding]:
     def badness(finding: Finding) -> tuple[int, float]:
         if finding.value is None:
             return finding.verdict.severity, inf if finding.verdict is Verdict.FAIL else -inf
-        excess = max(tolerance.min - finding.value, finding.value - tolerance.max)
-        return finding.verdict.severity, excess
+        return finding.verdict.severity, tolerance.excess(finding.value)
 
     return sorted(findings, key=badness, reverse=True)
 

@@ -39,6 +39,10 @@ class Tolerance:
         """Whether they all lie beyond one limit."""
         return all(map(self.is_below, values)) or all(map(self.is_above, values))
 
+    def excess(self, value: float) -> float:
+        """How far it is past the nearer limit. Below 0, it is within."""
+        return max(self.min - value, value - self.max)
+
     @property
     def is_one_sided(self) -> bool:
         return self.min == -inf or self.max == inf

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
-
-from fairgate.judge.verdicts import Verdict
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from fairgate.evidence.record import Evidence
-    from fairgate.judge.findings import CheckResult, Finding
 
 
 @dataclass(frozen=True)
@@ -31,21 +28,3 @@ class Combined:
 
     def __call__(self, evidence: Evidence) -> str:
         return self.render([Attempt(Path(evidence.policy.file or evidence.name), evidence)])
-
-
-class Concern(NamedTuple):
-    verdict: Verdict
-    subject: str
-    text: str
-    finding: Finding | None = None
-
-
-def concerns(check: CheckResult) -> Iterator[Concern]:
-    """Worst first. Groups too small to assess are left to the check's own reason."""
-    findings = check.worst_first()
-    if check.verdict not in (Verdict.PASS, *(finding.verdict for finding in findings)):
-        yield Concern(check.verdict, "all groups", f"{check.reason} {check.advice}".strip())
-    for finding in findings:
-        if finding.verdict not in (Verdict.PASS, Verdict.UNASSESSED):
-            text = f"{finding.reason} {finding.advice}".strip()
-            yield Concern(finding.verdict, finding.subject, text, finding)

@@ -44,9 +44,7 @@ def panels(check: CheckResult) -> list[Panel]:
 
 def _panel(finding: Finding, curves: dict[str, list[dict[str, Any]]]) -> Panel:
     points = [point for curve in curves.values() for point in curve]
-    lowest, highest = (pick(point["mean_score"] for point in points) for pick in (min, max))
-    margin = (highest - lowest or abs(highest) or 1) * 0.06
-    score = Axis(lowest - margin, highest + margin)
+    score = Axis.around([point["mean_score"] for point in points])
     # One wide interval runs off the top rather than squash the curves.
     most = max(point["rate"] for point in points)
     rate = Axis(0, min(max(point["high"] or 0 for point in points), 2 * most) * 1.03 or 1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fairgate.evidence.diff import CheckDiff, Diff, Move
 from fairgate.evidence.stored import StoredCheck, StoredFinding, StoredInput
 from fairgate.judge.wording import figure
+from fairgate.report.columns import aligned
 
 _MOST_SHIFTS = 5
 
@@ -42,8 +43,7 @@ def _check(check: CheckDiff, everything: bool) -> Iterator[str]:
     new_verdicts = sum(move.verdict_changed for move in check.moves if check.old and check.new)
     shown = check.moves if everything else check.moves[: new_verdicts + _MOST_SHIFTS]
     rows = [(move.subject, _values(check, move), _verdicts(move.old, move.new)) for move in shown]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield from (f"  {line}" for line in aligned(rows))
     if hidden := len(check.moves) - len(shown):
         yield f"  ... and {hidden:,} more, which --all shows."
     if not check.moves:

@@ -18,7 +18,12 @@ from fairgate.terminal import printable
 
 
 def render_html(evidence: Evidence) -> str:
-    return _environment().get_template("report.html").render(evidence=evidence)
+    return render_template("report.html", evidence=evidence)
+
+
+def render_template(name: str, /, **values: object) -> str:
+    """Fills a page of `templates/`. Whatever it is given stays text."""
+    return _environment().get_template(name).render(values)
 
 
 def _without_controls(value: Any) -> Any:

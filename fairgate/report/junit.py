@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from fairgate.judge.findings import CheckResult
-from fairgate.report.attempts import Attempt, concerns
+from fairgate.report.attempts import Attempt
+from fairgate.report.concerns import concerns
 from fairgate.report.phrases import finding_counts
 from fairgate.terminal import printable
 

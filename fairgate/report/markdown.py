@@ -6,7 +6,8 @@ from math import inf
 
 from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import CheckResult
-from fairgate.report.attempts import Attempt, concerns
+from fairgate.report.attempts import Attempt
+from fairgate.report.concerns import concerns
 from fairgate.report.phrases import drivers_of, finding_counts, governance, headline, left_out
 from fairgate.terminal import printable
 

@@ -39,7 +39,7 @@ def _counted(counts: Mapping[Any, int]) -> str:
     return ", ".join(f"{count} {word}" for word, count in counts.items())
 
 
-def carried_by(drivers: Drivers) -> str:
+def _carried_by(drivers: Drivers) -> str:
     """Such as `Drivers of the gap in mean score: income 80% (proxy strength 0.21), ...`."""
     named = [
         f"{each.input} {each.share:.0%}"
@@ -51,7 +51,7 @@ def carried_by(drivers: Drivers) -> str:
 
 
 def drivers_of(check: CheckResult, finding: Finding) -> str:
-    return "".join(carried_by(each) for each in check.drivers if each.explains(finding))
+    return "".join(_carried_by(each) for each in check.drivers if each.explains(finding))
 
 
 def by_construction(evidence: Evidence) -> list[str]:

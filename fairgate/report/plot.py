@@ -1,16 +1,26 @@
-"""Places a check's intervals and tolerance on one axis."""
+"""Places figures on an axis of a plot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
 
 from fairgate.judge.findings import CheckResult
 from fairgate.judge.verdicts import Verdict
 
+_MARGIN = 0.08
+
 
 @dataclass(frozen=True)
 class Axis:
     low: float
     high: float
+
+    @classmethod
+    def around(cls, values: Sequence[float]) -> "Axis":
+        """Takes in them all, with a margin."""
+        low, high = min(values), max(values)
+        margin = (high - low or abs(high) or 1) * _MARGIN
+        return cls(low - margin, high + margin)
 
     @classmethod
     def of(cls, check: CheckResult) -> "Axis":
@@ -23,7 +33,7 @@ class Axis:
         ends = core + [end for each in assessed for end in (each.low, each.high) if end is not None]
         reach = 2 * (max(core) - min(core)) or abs(core[0]) or 1
         low, high = max(min(ends), min(core) - reach), min(max(ends), max(core) + reach)
-        margin = (high - low or reach) * 0.08
+        margin = (high - low or reach) * _MARGIN
         return cls(low - margin, high + margin)
 
     def at(self, value: float | None, otherwise: float = 0) -> float:

@@ -7,7 +7,8 @@ from hashlib import sha256
 from typing import Any
 
 from fairgate.judge.findings import CheckResult
-from fairgate.report.attempts import Attempt, Concern, concerns
+from fairgate.report.attempts import Attempt
+from fairgate.report.concerns import Concern, concerns
 from fairgate.report.locations import Location, Locator
 from fairgate.terminal import printable
 from fairgate.version import __version__

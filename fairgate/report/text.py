@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import CheckResult
 from fairgate.judge.verdicts import Verdict
+from fairgate.report.columns import aligned
 from fairgate.report.phrases import (
     by_construction,
     drivers_of,
@@ -15,7 +16,7 @@ from fairgate.report.phrases import (
     headline,
     left_out,
 )
-from fairgate.terminal import printable, wrap
+from fairgate.terminal import wrap
 
 _SCREEN_LINES = 27
 _CONCERNS_AND_CHECKS = ((3, 6), (2, 6), (1, 6), (1, 3))
@@ -83,12 +84,12 @@ def _table(checks: list[CheckResult]) -> Iterator[str]:
     rows = [
         (
             check.verdict,
-            printable(check.id),
+            check.id,
             check.metric,
             finding_counts(check) + (" (report only)" if check.report_only else ""),
         )
         for check in checks
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield from wrap("  ".join(map(str.ljust, row, widths)), "  ", " " * (widths[0] + 4))
+    under_the_name = " " * (max(len(check.verdict) for check in checks) + 4)
+    for line in aligned(rows):
+        yield from wrap(line, "  ", under_the_name)
