@@ -33,11 +33,19 @@ __all__ = [
 ]
 
 # Every command imports this package for `Method`, and must not wait for NumPy or LightGBM.
-_IMPORTED_LATE = ("adjustments", "penalties", "losses", "dependence", "training", "searching")
+_IMPORTED_LATE = {
+    "adjustments": ("lindholm_price", "reject_option", "reweighing_weights"),
+    "candidate": ("Candidate",),
+    "dependence": ("DependencePenalty",),
+    "losses": ("Logistic", "Tweedie", "lightgbm_objective"),
+    "penalties": ("Adversary", "ApprovalPenalty", "GroupPenalty", "Penalty"),
+    "searching": ("search",),
+    "training": ("Training",),
+}
 
 
 def __getattr__(name: str) -> object:
-    for module in _IMPORTED_LATE if name in __all__ else ():
-        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
-            return found
+    for module, names in _IMPORTED_LATE.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from fairgate.arrays import Bools, Floats
+from fairgate.alternatives.levelling import approval_rate, headcount, mean_price, rates
 from fairgate.data.book import Book
 from fairgate.engine import check
 from fairgate.errors import DataError, PolicyError
@@ -74,30 +72,6 @@ def gate_incumbent(
     incumbent = Incumbent(loaded, result, inputs.portfolio.book, data)
     _refuse_incomparable(incumbent)
     return incumbent
-
-
-def headcount(book: Book) -> Floats:
-    """What each row counts for in an approval rate."""
-    weight = book.roles.get("weight", np.ones(book.dataset.size))
-    return weight if book.used is None else weight * book.used
-
-
-def approval_rate(book: Book, favoured: Bools) -> float:
-    return float(np.average(favoured, weights=headcount(book)))
-
-
-def rates(loaded: LoadedPolicy, book: Book, score: Floats) -> Floats:
-    """Per unit of exposure, and 1 in rows that have none."""
-    policy = loaded.policy
-    if not (policy.exposure and policy.score and policy.score.basis == "total"):
-        return score
-    exposure = book.roles["exposure"]
-    return np.asarray(np.divide(score, exposure, out=np.ones(len(score)), where=exposure > 0))
-
-
-def mean_price(loaded: LoadedPolicy, book: Book, score: Floats) -> float:
-    weight = headcount(book) * book.roles.get("exposure", 1)
-    return float(np.average(rates(loaded, book, score), weights=weight))
 
 
 def _refuse_incomparable(incumbent: Incumbent) -> None:

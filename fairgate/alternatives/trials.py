@@ -10,13 +10,21 @@ import pyarrow as pa
 from fairgate.alternatives.candidate import Candidate
 from fairgate.alternatives.costs import Performance, costs, performance
 from fairgate.alternatives.encoding import read_encoded
-from fairgate.alternatives.incumbent import Incumbent, approval_rate, headcount, mean_price, rates
+from fairgate.alternatives.incumbent import Incumbent
+from fairgate.alternatives.levelling import (
+    approval_rate,
+    cut_off,
+    headcount,
+    is_total,
+    mean_price,
+    rates,
+)
 from fairgate.alternatives.losses import Loss
 from fairgate.alternatives.measures import Measures
 from fairgate.alternatives.policies import Content, absolute, candidate_policy
 from fairgate.alternatives.record import RETRAINED, Trial
 from fairgate.alternatives.training import target_and_weight
-from fairgate.arrays import Array, Bools, Floats
+from fairgate.arrays import Array, Floats
 from fairgate.data.book import Book
 from fairgate.engine import check
 from fairgate.errors import ModelError
@@ -116,16 +124,11 @@ class Ground:
                 f"{self.book.dataset.name}: a model that was trained gives every row one score, or "
                 "some rows none. Train on more rows, or with other inputs."
             )
-        return score * self.book.roles["exposure"] if self._is_total else score
-
-    @property
-    def _is_total(self) -> bool:
-        policy = self.incumbent.loaded.policy
-        return bool(policy.exposure and policy.score and policy.score.basis == "total")
+        return score * self.book.roles["exposure"] if is_total(self.incumbent.loaded) else score
 
     def _model_options(self) -> Content:
-        policy = self.incumbent.loaded.policy
-        options: Content = {"offset": f"log({policy.exposure})"} if self._is_total else {}
+        loaded = self.incumbent.loaded
+        options: Content = {"offset": f"log({loaded.policy.exposure})"} if is_total(loaded) else {}
         return options | {"max_unseen": self.max_unseen}
 
     def _judged(self, checks: list[CheckResult], roles: dict[str, Array]) -> Judged:
@@ -145,16 +148,3 @@ class Ground:
             mean_price=mean_price(loaded, book, score) if self.incumbent.is_price else None,
         )
         return Judged(trial, own, None)
-
-
-def cut_off(score: Floats, weight: Floats, rate: float) -> tuple[float, Bools]:
-    """The roundest number that has the share nearest to `rate` below it, and the rows below it."""
-    distinct, ranks = np.unique(score, return_inverse=True)
-    below = np.cumsum(np.bincount(ranks, weight))[:-1] / weight.sum()
-    # Scores that differ only in floating point's last digits might swap sides once saved.
-    is_gap = np.diff(distinct) > 1e-9 * np.abs(distinct[1:])
-    at = int(np.argmin(np.where(is_gap, np.abs(below - rate), np.inf)))
-    low, high = distinct[at : at + 2]
-    rounded = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
-    threshold = next(each for each in rounded if abs(2 * each - low - high) <= (high - low) / 2)
-    return threshold, score < threshold

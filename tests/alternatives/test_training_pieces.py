@@ -21,7 +21,7 @@ from fairgate.alternatives import (
     reweighing_weights,
 )
 from fairgate.alternatives.costs import costs, performance
-from fairgate.alternatives.trials import cut_off
+from fairgate.alternatives.levelling import cut_off
 from tests.alternative_books import SETTINGS, people
 from tests.books import gate
 
