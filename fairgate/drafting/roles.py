@@ -2,12 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 
+from fairgate.data.columns import from_bools
 from fairgate.data.dataset import Dataset
+from fairgate.data.reading import Source
+from fairgate.data.request import Table
+from fairgate.data.stream import end_to_end
 from fairgate.errors import DataError
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
+from fairgate.parts import sizes
 
 _SCORES = "score|pd|probability|proba|prob|prediction|predicted|pred|premium|price"
 _DECISIONS = "decision|approved|approve|approval|accepted|accept|declined|denied|deny|rejected"
@@ -52,7 +58,9 @@ class Roles:
     attributes: list[Column]
 
 
-def likely_roles(dataset: Dataset) -> Roles:
+def likely_roles(source: Source) -> Roles:
+    dataset = _enough_of(source)
+
     def named(words: str) -> list[Column]:
         return _named(dataset, words.split("|"))
 
@@ -72,6 +80,20 @@ def likely_roles(dataset: Dataset) -> Roles:
         weights=numeric(_WEIGHTS),
         attributes=[column for column in named(_ATTRIBUTES) if column.distinct > 1],
     )
+
+
+def _enough_of(source: Source) -> Dataset:
+    """All of a small table. Of a large one, rows from every part, since it may be sorted."""
+    stream = source.stream
+    if stream.rows <= sizes.whole_rows(len(stream.types)):
+        return source.dataset
+    share = sizes.part_rows(len(stream.types)) / stream.rows
+
+    def drawn(part: Table) -> list[Table]:
+        kept = from_bools(np.random.default_rng(0).random(part.size) < share)
+        return [Table({name: column.filter(kept) for name, column in part.columns.items()})]
+
+    return Dataset(source.name, end_to_end(stream.parts(list(stream.types)).reduce(drawn, add)))
 
 
 def _named(dataset: Dataset, wanted: list[str]) -> list[Column]:

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.books import approvals, scored_book
+from tests.invariance import in_parts
 
 
 class Terminal(io.StringIO):
@@ -60,6 +61,13 @@ def test_names_stay_text_and_rare_labels_unnamed(init, tmp_path):
     book = pd.concat([approvals({"a\nb: c": (5, 20), "male": (5, 20), "secret": (1, 2)})])
     assert list(init(book.rename(columns={"sex": name}))["protected"]) == [name]
     assert "secret" not in (tmp_path / "policy.yaml").read_text()
+
+
+def test_a_large_sorted_file_is_drafted_from_rows_of_every_part(init):
+    book = scored_book().sort_values(["sex", "default"])
+    whole = init(book, None, "--out", "whole.yaml")
+    with in_parts(len(book) // 8):
+        assert init(book) == whole
 
 
 def test_a_policy_is_never_written_over(init, command):

@@ -22,10 +22,18 @@ from fairgate.terminal import printable
 def _configure(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", type=Path, help="a data file or Parquet folder")
     parser.add_argument(
-        "--out", metavar="FILE", type=Path, default="policy.yaml", help="default: policy.yaml"
+        "--out",
+        metavar="FILE",
+        type=Path,
+        default="policy.yaml",
+        help="where to write it (default: policy.yaml)",
     )
-    parser.add_argument("--sheet", metavar="NAME", help="of a workbook with several")
-    parser.add_argument("--decimal", choices=["point", "comma"], help="if the file does not show")
+    parser.add_argument("--sheet", metavar="NAME", help="the sheet, in a workbook with several")
+    parser.add_argument(
+        "--decimal",
+        choices=["point", "comma"],
+        help="the decimal mark, if the file does not show it",
+    )
     parser.add_argument("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
 
 
@@ -44,7 +52,7 @@ def _run(options: Namespace) -> int:
         raise PolicyError(f"--{describe(error.errors()[0], TableSpec).message}") from error
     source = open_source(options.data, spec, [], installed(), every_column=True)
     path = Path(os.path.relpath(options.data, out.parent)).as_posix()
-    text = draft_policy({"path": path, **given}, likely_roles(source.dataset), _ask)
+    text = draft_policy({"path": path, **given}, likely_roles(source), _ask)
     try:
         with out.open("x", encoding="utf-8") as file:
             file.write(text)
