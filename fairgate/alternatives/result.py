@@ -11,7 +11,7 @@ from fairgate.alternatives.policies import Routes, candidate_policy
 from fairgate.alternatives.record import SearchRecord
 from fairgate.alternatives.report import render_page, render_table
 from fairgate.alternatives.trials import Judged
-from fairgate.evidence.bundle import POLICY, Files, new_folder, refuse_taken, write_bundle
+from fairgate.evidence.bundle import POLICY, REPORT, Files, new_folder, refuse_taken, write_bundle
 from fairgate.evidence.provenance import policy_text
 from fairgate.report.html import render_html
 from fairgate.report.json import render_json
@@ -39,7 +39,7 @@ class Search(SearchRecord):
         refuse_taken(place)
         texts = {
             "search.json": self.model_dump_json(indent=2) + "\n",
-            "report.html": render_page(self),
+            REPORT: render_page(self),
             POLICY: gated.result.resolved_policy,
             "incumbent/findings.json": render_json(gated.result),
             "incumbent/report.html": render_html(gated.result),

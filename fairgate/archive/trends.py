@@ -8,6 +8,7 @@ from pathlib import Path
 from fairgate.archive.ledger import Entry
 from fairgate.archive.verifying import open_entry
 from fairgate.errors import FairgateError
+from fairgate.evidence.bundle import refuse_inside_bundle
 from fairgate.evidence.disk import explaining
 from fairgate.evidence.stored import RunWithChecks, StoredCheck, StoredFinding
 from fairgate.judge.verdicts import Verdict
@@ -97,6 +98,7 @@ def histories(archive: Path, entries: Sequence[Entry]) -> list[History]:
 def write_trends(page: Path, archive: Path, entries: Sequence[Entry], head: str | None) -> None:
     if page.resolve().is_relative_to(archive.resolve()):
         raise FairgateError(f"{page}: this is inside the archive. Write the page elsewhere.")
+    refuse_inside_bundle(page)
     text = render_template("trends.html", histories=histories(archive, entries), head=head)
     with explaining(page, "write the page", "Choose another path."):
         page.write_bytes(text.encode())

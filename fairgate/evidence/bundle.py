@@ -20,6 +20,7 @@ CHECKSUMS = "SHA256SUMS"
 SIGNATURE = "signature.json"
 RESULT = "result.json"
 POLICY = "policy.yaml"
+REPORT = "report.html"
 MAX_BYTES = 2**30
 
 Files = Mapping[str, bytes]
@@ -40,10 +41,20 @@ def new_folder(evidence: Evidence) -> Path:
 
 
 def refuse_taken(folder: Path) -> None:
+    refuse_inside_bundle(folder)
     if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
         raise FairgateError(
             f"{folder}: this already exists, and evidence is never overwritten. Name a new folder."
         )
+
+
+def refuse_inside_bundle(path: Path) -> None:
+    """One more file, or one changed, and the bundle would no longer verify."""
+    for folder in path.resolve().parents:
+        if all((folder / name).is_file() for name in (CHECKSUMS, POLICY, REPORT)):
+            raise FairgateError(
+                f"{path}: this is inside a bundle, and evidence is never changed. Write elsewhere."
+            )
 
 
 def digests(files: Files) -> dict[str, str]:

@@ -78,3 +78,11 @@ def test_the_python_result():
     (row,) = failed.to_frame().to_dict("records")
     assert (row["check"], row["group"], row["verdict"]) == ("gate", "female", "fail")
     assert failed._repr_html_().startswith("<iframe sandbox")
+
+
+def test_a_bundle_is_not_written_inside_another(tmp_path):
+    result = gate(approvals())
+    first = result.save(tmp_path / "first")
+    with pytest.raises(fairgate.FairgateError, match="inside a bundle"):
+        result.save(first / "evidence" / "second")
+    assert not (first / "evidence").exists()
