@@ -61,7 +61,7 @@ def inputs_of(incumbent: Incumbent, given: Sequence[str] | None) -> list[str]:
 
 def read_split(incumbent: Incumbent, train: object, inputs: list[str]) -> Split:
     loaded, registry = incumbent.loaded, installed()
-    wanted = [Wanted(name, "the candidates' inputs", spaces_as_underscores=True) for name in inputs]
+    wanted = [Wanted(name, "the list of inputs", spaces_as_underscores=True) for name in inputs]
     unscored = _changed(loaded, score=None, decision=None)
     # How numbers and text are written is likely the same in both files. Their layout need not be.
     spec = loaded.policy.data or DataSpec()

@@ -60,6 +60,8 @@ def add_bundle(archive: Path, folder: Path, keys: Iterable[PublicKey] | None = N
 
 def _start(archive: Path) -> None:
     """The ledger comes first, so a folder that holds anything but no ledger is not ours."""
+    if archive.is_file():
+        raise FairgateError(f"{archive}: this is a file. Name an archive, or a new folder.")
     archive.mkdir(parents=True, exist_ok=True)
     if not any(archive.iterdir()):
         write_synced(archive / LEDGER, b"", "ab")

@@ -19,7 +19,7 @@ from fairgate.version import __version__
 COULD_NOT_RUN = 2
 _PASSES_BEFORE_A_FULL_ONE = 200
 
-_EXIT_CODES = """exit codes:
+_EXIT_CODES = """exit codes of the gate:
   0  pass, warn or waived
   1  fail
   2  could not run

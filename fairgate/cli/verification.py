@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fairgate.errors import FairgateError
 from fairgate.terminal import printable
 
 if TYPE_CHECKING:
@@ -44,6 +47,20 @@ def verifying(run: Callable[[Namespace], Iterable[str]]) -> Callable[[Namespace]
         return 0
 
     return command
+
+
+@contextmanager
+def relying_on(evidence: Path) -> Iterator[None]:
+    """For a command that only reads the evidence, a fault in it means that it cannot run."""
+    from fairgate.evidence.bundle import NotIntactError
+
+    try:
+        yield
+    except NotIntactError as error:
+        raise FairgateError(
+            f"{evidence}: this does not verify. Use an intact copy, from a source that you "
+            f"trust.\n{error}"
+        ) from error
 
 
 def describe(bundle: IntactBundle) -> list[str]:

@@ -70,7 +70,7 @@ def _from_own_folder(path: object) -> object:
     return str(path.folder / path) if isinstance(path, Inherited) and not is_uri(path) else path
 
 
-def _day(text: object) -> date:
+def parse_day(text: object) -> date:
     """pydantic would take a number for a Unix time."""
     try:
         return date.fromisoformat(str(text))
@@ -90,5 +90,5 @@ File = Annotated[
     PlainSerializer(lambda path: PurePath(path).name),
 ]
 """A path relative to the file that holds it. The evidence keeps only its last part."""
-Day = Annotated[date, BeforeValidator(_day)]
+Day = Annotated[date, BeforeValidator(parse_day)]
 OneOrMore = Annotated[list[Item], Field(min_length=1), Shorthand()]

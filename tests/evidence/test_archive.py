@@ -231,11 +231,28 @@ def test_the_page_shows_verified_figures_and_text_stays_text(archive, command, t
         (["add", "b0/archive", "b0"], "inside the bundle"),
         (["verify", "nowhere"], "not an archive"),
         (["list", "archive", "--page", "archive/ledger.jsonl"], "inside the archive"),
+        (["list", "archive", "--page", "b0/report.html"], "inside a bundle"),
+        (["add", "gate.key", "b0"], "this is a file"),
     ],
 )
 def test_bad_input_to_the_archive_is_refused(archive, command, arguments, message):
     ran = command("archive", *arguments)
     assert (ran.code, message in ran.err) == (2, True)
+
+
+def test_a_day_in_another_form_is_explained(command, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        command("archive", "list", "archive", "--since", "1/2/26")
+    assert "Write year-month-day" in capsys.readouterr().err
+
+
+def test_a_damaged_ledger_is_not_listed(archive, command):
+    with (archive / "ledger.jsonl").open("ab") as ledger:
+        ledger.write(b"junk\n")
+    ran = command("archive", "list", "archive")
+    assert (ran.code, ran.out) == (2, "")
+    assert ran.err.startswith("archive: this does not verify. Use an intact copy")
+    assert "ledger.jsonl:4" in ran.err
 
 
 def test_a_later_ledger_is_refused(archive, command):

@@ -18,7 +18,10 @@ def _names(text: str) -> list[str]:
 def _configure(parser: ArgumentParser) -> None:
     parser.add_argument("policy", metavar="POLICY", help="the gated model's policy")
     parser.add_argument(
-        "--train", metavar="DATA", required=True, help="rows that are not in the policy's data"
+        "--train",
+        metavar="DATA",
+        required=True,
+        help="rows to train on, none of which are in the policy's data",
     )
     parser.add_argument("--data", metavar="PATH", help="in place of the policy's data")
     parser.add_argument("--model", metavar="PATH", help="in place of the policy's model")
@@ -32,15 +35,17 @@ def _configure(parser: ArgumentParser) -> None:
         "block)",
     )
     parser.add_argument(
-        "--inputs", metavar="COLUMNS", type=_names, help="to train on (default: the model's)"
+        "--inputs",
+        metavar="COLUMNS",
+        type=_names,
+        help="the columns to train on, such as income,debt (default: the model's)",
     )
+    methods = ", ".join(installed().methods).replace("%", "%%")
     parser.add_argument(
         "--methods",
         metavar="NAMES",
         type=_names,
-        help=f"some of {', '.join(installed().methods)} (default: all that suit)".replace(
-            "%", "%%"
-        ),
+        help=f"some of {methods} (default: all that suit)",
     )
     parser.add_argument(
         "--allow-direct",

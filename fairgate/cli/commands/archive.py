@@ -2,15 +2,16 @@
 
 import json
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
 
-from fairgate.cli.verification import add_key_option, verifying
+from fairgate.cli.verification import add_key_option, relying_on, verifying
 from fairgate.extensions import Command
 from fairgate.hookspecs import hookimpl
 from fairgate.judge.verdicts import Verdict
+from fairgate.policy.fields import parse_day
 from fairgate.terminal import printable
 
 
@@ -30,19 +31,27 @@ def _configure(parser: ArgumentParser) -> None:
     verify = action("verify", "Check the ledger and every bundle.", verifying(_verify))
     verify.add_argument("--head", help="a head that `add` printed, which the ledger must reach")
     add_key_option(verify)
+    verify.epilog = "Exits with 0 if the archive is intact, and 1 if not."
 
     listing = action("list", "List the entries, oldest first.", _list)
     listing.add_argument("--model", help="a policy's name, or 8 or more digits of a model's digest")
     verdicts = [each.value for each in Verdict if each is not Verdict.UNASSESSED]
     listing.add_argument("--verdict", choices=verdicts, action="append", help="may be repeated")
     for flag, side in (("--since", "first"), ("--until", "last")):
-        listing.add_argument(
-            flag, metavar="YYYY-MM-DD", type=date.fromisoformat, help=f"the {side} day, in UTC"
-        )
-    listing.add_argument("--format", choices=["text", "json"], default="text")
+        listing.add_argument(flag, metavar="YYYY-MM-DD", type=_day, help=f"the {side} day, in UTC")
     listing.add_argument(
-        "--page", metavar="FILE", type=Path, help="also write each indicator's trend, as HTML"
+        "--format", choices=["text", "json"], default="text", help="of standard output"
     )
+    listing.add_argument(
+        "--page", metavar="FILE", type=Path, help="also write each check's trend, as HTML"
+    )
+
+
+def _day(text: str) -> date:
+    try:
+        return parse_day(text)
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
 
 
 def _add(options: Namespace) -> Iterator[str]:
@@ -74,13 +83,16 @@ def _list(options: Namespace) -> int:
     from fairgate.archive.ledger import read_ledger
     from fairgate.archive.listing import Filter, table
 
-    archive, ledger = options.archive, read_ledger(options.archive)
+    archive = options.archive
+    with relying_on(archive):
+        ledger = read_ledger(archive)
     chosen = Filter(options.model, options.verdict, options.since, options.until)
     entries = chosen.apply(ledger.entries)
     if options.page:
         from fairgate.archive.trends import write_trends
 
-        write_trends(options.page, archive, entries, ledger.head)
+        with relying_on(archive):
+            write_trends(options.page, archive, entries, ledger.head)
         print(f"Trends: {printable(str(options.page))}", file=sys.stderr)
     if options.format == "json":
         rows = [{"entry": each.name} | each.line.model_dump(mode="json") for each in entries]

@@ -13,7 +13,11 @@ from fairgate.terminal import printable
 
 def _configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "files", metavar="FILE", nargs="*", type=Path, help="counts as changed, like a staged file"
+        "files",
+        metavar="FILE",
+        nargs="*",
+        type=Path,
+        help="a file to count as changed, beside the staged ones",
     )
     parser.add_argument(
         "--policy",

@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from fairgate.cli.verification import add_key_option, say
-from fairgate.errors import FairgateError
+from fairgate.cli.verification import add_key_option, relying_on, say
 from fairgate.extensions import Command
 from fairgate.hookspecs import hookimpl
 from fairgate.registry import installed
@@ -23,17 +22,14 @@ def _configure(parser: ArgumentParser) -> None:
 
 
 def _run(options: Namespace) -> int:
-    from fairgate.evidence.bundle import NotIntactError
     from fairgate.evidence.diff import diff_bundles
     from fairgate.evidence.verifying import verify_bundle
     from fairgate.report.diff import diff_lines
 
     bundles = []
     for folder in (options.old, options.new):
-        try:
+        with relying_on(folder):
             bundles.append(verify_bundle(folder, options.keys))
-        except NotIntactError as error:
-            raise FairgateError(f"{folder}: this does not verify.\n{error}") from error
     diff = diff_bundles(bundles[0], bundles[1], installed().metrics)
     say([f"Origin    {'both signed by a key given' if options.keys else 'not checked'}"])
     say(diff_lines(diff, everything=options.all))

@@ -41,8 +41,8 @@ def _about(topic: str, metrics: Mapping[str, Metric], catalogues: Catalogues) ->
     if topic in baselines():
         return baselines()[topic].read_text(encoding="utf-8").splitlines()
     if "/" not in topic:
-        choices = suggest(topic, [*metrics, *catalogues.names, *baselines()])
-        raise FairgateError(f"unknown metric or framework {topic!r}. {choices}")
+        choices = suggest(topic, [*baselines(), *catalogues.names, *metrics])
+        raise FairgateError(f"unknown metric, framework or baseline {topic!r}. {choices}")
     if mistake := catalogues.mistake_in_clause(topic):
         raise FairgateError(mistake)
     return _clause(topic, catalogues)
