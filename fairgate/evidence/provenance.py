@@ -20,7 +20,7 @@ from fairgate.version import __version__
 _LIBRARIES = (
     *("numpy", "pandas", "pluggy", "polars", "pyarrow", "pydantic", "scipy", "yaml"),
     *("catboost", "lightgbm", "onnxruntime", "sklearn", "skops", "statsmodels", "xgboost"),
-    *("dcor", "great_expectations", "pandera"),
+    *("dcor", "great_expectations", "pandera", "pyspark"),
 )
 
 
