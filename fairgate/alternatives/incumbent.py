@@ -51,6 +51,14 @@ class Incumbent:
         score = self.book.roles["score"]
         return mean_price(self.loaded, self.book, score) if self.is_price else None
 
+    def require_same_data(self, sha256: str) -> None:
+        """A search reads the file many times, and its record names one digest."""
+        if sha256 != self.result.data.sha256:
+            raise DataError(
+                f"{self.data}: the file changed during the search. Search again, on a copy that "
+                "nothing writes to."
+            )
+
 
 def gate_incumbent(
     policy: PolicySource, data: Path | None, model: object, *, trust_model: bool

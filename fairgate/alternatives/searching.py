@@ -138,7 +138,8 @@ def _measure(
             "final": judged and judged.trial,
         }
         attempts[recipe.name] = attempt.model_copy(update=trials)
-        if judged:
+        if judged and judged.result is not None:
+            ground.incumbent.require_same_data(judged.result.data.sha256)
             saved[recipe.name] = judged
     return saved
 

@@ -11,9 +11,9 @@ from fairgate.alternatives.training import target_and_weight
 from fairgate.arrays import Ints
 from fairgate.data.book import Book, build_book
 from fairgate.data.dataset import Dataset
-from fairgate.data.gathering import read_data
+from fairgate.data.gathering import read_data, read_whole
 from fairgate.data.portfolio import Portfolio
-from fairgate.data.reading import Source, open_source
+from fairgate.data.reading import Source
 from fairgate.data.request import Wanted
 from fairgate.data.soundness import refuse_unsound
 from fairgate.errors import DataError, FairgateError
@@ -65,16 +65,15 @@ def read_split(incumbent: Incumbent, train: object, inputs: list[str]) -> Split:
     unscored = _changed(loaded, score=None, decision=None)
     # How numbers and text are written is likely the same in both files. Their layout need not be.
     spec = loaded.policy.data or DataSpec()
-    own_spec = spec.model_copy(update={"format": None, "sheet": None})
-    source = read_data(_changed(unscored, data=own_spec), train, wanted, registry).held()
-    dataset, held_out = (
-        source.dataset,
-        read_data(unscored, incumbent.data, wanted, registry).dataset,
-    )
+    for_training = _changed(unscored, data=spec.model_copy(update={"format": None, "sheet": None}))
+    source = read_data(for_training, train, wanted, registry).held()
+    gated = read_data(unscored, incumbent.data, wanted, registry).held()
+    incumbent.require_same_data(gated.digest())
+    dataset, held_out = source.dataset, gated.dataset
     weight = target_and_weight(loaded, _book(unscored, dataset))[1]
     refuse_overlap(
-        _every_column(train, own_spec, dataset),
-        _every_column(incumbent.data, spec, held_out),
+        read_whole(for_training, train, source, (), registry),
+        read_whole(unscored, incumbent.data, gated, (), registry),
         dataset.table.columns,
     )
     content = (column_content(dataset, name) for name in sorted(dataset.table.columns))
@@ -92,11 +91,6 @@ def read_split(incumbent: Incumbent, train: object, inputs: list[str]) -> Split:
 
 def _changed(loaded: LoadedPolicy, **sections: object) -> LoadedPolicy:
     return replace(loaded, policy=loaded.policy.model_copy(update=sections))
-
-
-def _every_column(data: object, spec: DataSpec, read: Dataset) -> Dataset:
-    found_by = [Wanted(name, "the policy") for name in read.table.columns]
-    return open_source(data, spec, found_by, installed(), every_column=True).dataset
 
 
 def _part(loaded: LoadedPolicy, dataset: Dataset, rows: Ints) -> Book:

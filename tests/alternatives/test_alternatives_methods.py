@@ -123,6 +123,18 @@ def test_a_spoilt_candidate_is_recorded_and_a_hidden_attribute_is_refused(tmp_pa
         quick(policy, methods=["challenger"])
 
 
+def test_data_that_change_during_a_search_are_refused(tmp_path, as_challenger):
+    policy, held_out = write_case(tmp_path), halves(tmp_path)[1]
+
+    def overwrite(training, _):
+        held_out.assign(sex=np.roll(held_out["sex"], 1)).to_parquet(tmp_path / "holdout.parquet")
+        return training.plain
+
+    as_challenger(overwrite)
+    with pytest.raises(FairgateError, match=r"holdout\.parquet: the file changed during"):
+        quick(policy, methods=["challenger"])
+
+
 def test_registering_the_methods_imports_nothing_heavy():
     script = (
         "import sys, fairgate.registry as r; assert r.installed().methods; "
