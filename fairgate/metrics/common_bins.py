@@ -58,17 +58,19 @@ def _edges(summaries: Summaries, column: str | None, bins: int) -> Floats:
 
 
 def _keys(summaries: Summaries, column: str) -> list[str]:
-    name = summaries.portfolio.name
+    too_many = (
+        f"{summaries.portfolio.name}: column {column!r} has over {MAX_GROUPS:,} labels, too many "
+        "for population_stability. Merge them, or if it should hold numbers, remove its text."
+    )
 
     def limited(labels: set[str]) -> set[str]:
         if len(labels) > MAX_GROUPS:
-            raise DataError(
-                f"{name}: column {column!r} has over {MAX_GROUPS:,} labels, too many for "
-                "population_stability. Merge them, or if it should hold numbers, remove its text."
-            )
+            raise DataError(too_many)
         return labels
 
     def of_book(book: Book) -> set[str]:
+        if not book.dataset.has_few_values(column):
+            raise DataError(too_many)
         return limited(set(book.read(Dataset.common_labels, column).names))
 
     labels = summaries.portfolio.books.reduce(of_book, lambda some, more: limited(some | more))

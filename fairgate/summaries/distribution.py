@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgate.arrays import Array, Floats, Ints
+from fairgate.arrays import Array, Bools, Floats, Ints, code_type
 from fairgate.parts.local import LocalParts
 from fairgate.parts.parts import Parts
 
@@ -38,6 +38,15 @@ class Bins:
     @cached_property
     def rows_through(self) -> Ints:
         return np.cumsum(self.rows)
+
+    @cached_property
+    def is_blurred(self) -> Bools:
+        """The bins that hold more than one value."""
+        return self.low < self.high
+
+    def codes(self, values: Floats) -> Ints:
+        """The bin of each of the values that were counted."""
+        return np.searchsorted(self.high, values).astype(code_type(len(self)))
 
     def holding(self, ranks: Array) -> Ints:
         return np.searchsorted(self.rows_through, ranks, "right")
@@ -90,18 +99,18 @@ class Distribution:
         """With each of those ranks in a bin of one value, or else of at most so many rows."""
         bins = self.bins
         while True:
-            is_blurred = np.zeros(len(bins), bool)
-            is_blurred[bins.holding(ranks)] = True
-            is_blurred &= (bins.low < bins.high) & (bins.rows > rows)
-            if not is_blurred.any():
+            is_wanted = np.zeros(len(bins), bool)
+            is_wanted[bins.holding(ranks)] = True
+            is_wanted &= bins.is_blurred & (bins.rows > rows)
+            if not is_wanted.any():
                 return replace(self, bins=bins)
-            blurred = bins[is_blurred]
-            inside = self.values.map(partial(_inside, bins=blurred))
-            bins = bins[~is_blurred] + _binned(inside, 4 * max(MOST_BINS, len(blurred)))
+            wanted = bins[is_wanted]
+            inside = self.values.map(partial(_inside, bins=wanted))
+            bins = bins[~is_wanted] + _binned(inside, 4 * max(MOST_BINS, len(wanted)))
 
     def even_edges(self, bands: int) -> Floats:
         """Where each band but the first starts, for bands as equal in size as ties allow."""
-        if len(self.bins) <= bands and (self.bins.low == self.bins.high).all():
+        if len(self.bins) <= bands and not self.bins.is_blurred.any():
             return self.bins.low[1:]
         wanted = self.size * np.arange(1, bands) / bands
         sharp = self.sharpened(np.minimum([wanted, wanted + 1], self.size - 1).ravel())

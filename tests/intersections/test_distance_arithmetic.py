@@ -68,6 +68,25 @@ def test_the_jackknife_is_what_leaving_out_each_row_gives(seed, kind, rows, coun
         assert found.value == pytest.approx(by_definition(first, second), abs=1e-12)
 
 
+@given(seeds, kinds, st.integers(6, 40), st.integers(2, 50))
+def test_an_entry_with_a_count_is_as_so_many_rows(seed, kind, rows, count):
+    random = np.random.default_rng(seed)
+    score, (space, _) = np.sort(random.integers(9, size=rows) / 3), kind(random, rows, count)
+    counts = random.integers(1, 5, rows)
+    each_row = np.repeat(np.arange(rows), counts)
+    repeated = Line(score[each_row]), space.reordered(each_row)
+    space.counts = counts.astype(float)
+    counted = Line(score, space.counts), space.reordered(np.arange(rows))
+    assert covariance(*counted) == pytest.approx(covariance(*repeated), abs=1e-12)
+    for found, expected in (
+        (jackknifed_covariance(*counted), jackknifed_covariance(*repeated)),
+        *zip(map(jackknifed_variance, counted), map(jackknifed_variance, repeated), strict=True),
+    ):
+        without = found.without_each_row[each_row]
+        assert without == pytest.approx(expected.without_each_row, abs=1e-11)
+        assert found.value == pytest.approx(expected.value, abs=1e-12)
+
+
 def test_numbers_far_from_zero_lose_nothing():
     first, second = np.random.default_rng(0).integers(50, size=(2, 300)).astype(float)
     near = covariance(Line(first), Line(first + second))

@@ -15,15 +15,20 @@ from fairgate.metrics.dependence.covariance import (
     jackknifed_covariance,
     jackknifed_variance,
 )
+from fairgate.metrics.dependence.entries import Blur, Entries
 from fairgate.metrics.dependence.geometry import MOST_CELLS, Axis, lay_out
-from fairgate.metrics.dependence.spaces import Line
 from fairgate.metrics.dependence.squared import Squared
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.summaries.groups import Groups
 from fairgate.summaries.summaries import Summaries
+from fairgate.summaries.triples import BUCKETED
 
 ONE_SCORE = "Every row has the same score, so the scores show nothing. Check the score."
 
+_ROUNDED = (
+    f"the numbers make over {MOST_CELLS:,} combinations, so the interval allows for rounding them "
+    "(coarser numbers, or one at a time, would be exact)"
+)
 # With fewer, the jackknife is too rough to rest a pass on.
 _FEWEST_ROWS = 30
 # Below this share of its mean distance, a distance variance is floating point's own noise.
@@ -47,7 +52,18 @@ class _Dependence:
     """Each spread is the root of a distance variance."""
     rounding: float
     """The most by which a grid can have moved the attributes' spread."""
+    blur: Blur
     doubt: str | None
+
+    @property
+    def rounding_bound(self) -> float:
+        return self.rounding * (self.score_spread + self.blur.spread)
+
+    def slack(self, z: float) -> float:
+        """What the covariance's limits must allow for rounded attributes and bucketed scores."""
+        # On the scale of `Squared`, a limit lies z + 1 root units out.
+        margin = (z + 1) ** 2 * self.blur.standard_error if z else 0
+        return self.rounding_bound + self.blur.covariance + margin
 
 
 def _measure(
@@ -65,48 +81,43 @@ def _measure(
     return Measurement([levels(summaries, cells, found)], groups=cells)
 
 
-def _in_score_order(summaries: Summaries) -> tuple[Line, list[Axis]]:
-    rows = summaries.regrouped((), summaries.included).in_score_order()
-    attributes = [summaries.book.attributes[name] for name in summaries.by]
-    return Line(rows.score), [Axis.of(each, rows.positions) for each in attributes]
-
-
 def _dependence(summaries: Summaries) -> tuple[Groups, _Dependence | str]:
     """The combinations of values, unnamed, and the dependence or else why there is none."""
-    score, axes = _in_score_order(summaries)
-    layout, n = lay_out(axes), score.size
+    entries = Entries.of(summaries)
+    score, layout, n = entries.score, lay_out(entries.axes), entries.score.rows
     counts = layout.cell_rows
-    cells = Groups(summaries.by, [()] * len(counts), counts, counts.astype(np.float64))
+    cells = Groups(summaries.by, [()] * len(counts), counts.astype(np.intp), counts)
     if n < _FEWEST_ROWS or n - counts.max() < FEWEST_PUBLISHED_ROWS:
         return cells, "Too few rows differ from the rest to show any dependence. Test on more rows."
-    if score.numbers[1] == score.numbers[-2]:
+    if not np.ptp(score.numbers[np.searchsorted(score.counts.cumsum(), [2, n - 1])]):
         return cells, ONE_SCORE
     joint = jackknifed_covariance(score, layout.space)
     spreads, relative = [], joint.without_each_row.copy()
     for space in (score, layout.space):
         variance, without_each_row = jackknifed_variance(space)
-        if not variance > (_NO_SPREAD * space.totals.mean() / n) ** 2:
+        if not variance > (_NO_SPREAD * (space.counts @ space.totals) / n**2) ** 2:
             return cells, "Hardly any two rows are more alike than others. Check the attributes."
         spreads.append(sqrt(variance))
         # The ratio is linearised, since without one row a variance may be 0.
         relative -= joint.value / (2 * variance) * without_each_row
     scale = spreads[0] * spreads[1]
     return cells, _Dependence(
-        covariance=_squared(joint.value, joint.without_each_row, scale),
-        correlation=_squared(joint.value / scale, relative / scale, 1),
+        covariance=_squared(joint.value, joint.without_each_row, score.counts, scale),
+        correlation=_squared(joint.value / scale, relative / scale, score.counts, 1),
         score_spread=spreads[0],
         attribute_spread=spreads[1],
         # Two rows' distance moves by at most the sum of their moves; then Cauchy and Schwarz.
-        rounding=2 * layout.rounding * sqrt((n - 1) / (n - 3)),
-        doubt=_squashed(axes),
+        rounding=2 * (entries.rounding + layout.rounding) * sqrt((n - 1) / (n - 3)),
+        blur=entries.blur,
+        doubt=_squashed(entries.axes),
     )
 
 
-def _squared(value: float, without_each_row: Floats, scale: float) -> Squared:
-    n = len(without_each_row)
+def _squared(value: float, without_each_row: Floats, counts: Floats, scale: float) -> Squared:
+    n = counts.sum()
     unit = scale / sqrt(n * (n - 3))
-    influence = without_each_row.mean() - without_each_row
-    squares = influence**2
+    influence = counts @ without_each_row / n - without_each_row
+    squares = counts * influence**2
     return Squared(value, float(squares.sum()), float(squares @ influence), 2 * unit**2, unit)
 
 
@@ -126,12 +137,8 @@ class _Distance(Levels):
         self.rows = np.array([cells.weight.sum()])
 
     def describe(self, group: int) -> str:
-        if not self._found.rounding:
-            return ""
-        return (
-            f"the numbers make over {MOST_CELLS:,} combinations, so the interval allows for "
-            "rounding them (coarser numbers, or one at a time, would be exact)"
-        )
+        clauses = {_ROUNDED: self._found.rounding, BUCKETED: self._found.blur.spread}
+        return "; ".join(clause for clause, applies in clauses.items() if applies)
 
     def doubt(self, group: int) -> str | None:
         return self._found.doubt
@@ -142,21 +149,25 @@ class _Distance(Levels):
             "ccdcov": found.covariance.value,
             "score_distance_variance": found.score_spread**2,
             "attribute_distance_variance": found.attribute_spread**2,
-            "rounding_bound": found.rounding * found.score_spread,
-        }
+            "rounding_bound": found.rounding_bound,
+        } | ({"bucketing_bound": found.blur.covariance} if found.blur.spread else {})
 
 
 class _Covariance(_Distance):
     def interval(self, z: float) -> Interval:
         found = self._found
         value, (low, high) = found.covariance.value, found.covariance.limits(z)
-        slack = found.rounding * found.score_spread
-        return Interval(*np.array([[value], [min(max(low - slack, 0), value)], [high + slack]]))
+        slack = found.slack(z)
+        return Interval(
+            *np.array(
+                [[value], [min(max(low - slack, 0), value - found.blur.covariance)], [high + slack]]
+            )
+        )
 
     def details(self, group: int) -> dict[str, Any]:
-        score, axes = _in_score_order(self._summaries)
-        spaces = {axis.attribute.name: lay_out([axis]).space for axis in axes}
-        marginal = {name: covariance(score, space) for name, space in spaces.items()}
+        entries = Entries.of(self._summaries)
+        spaces = {axis.attribute.name: lay_out([axis]).space for axis in entries.axes}
+        marginal = {name: covariance(entries.score, space) for name, space in spaces.items()}
         total = sum(marginal.values())
         return super().details(group) | {
             "marginal": marginal,
@@ -169,7 +180,10 @@ class _Correlation(_Distance):
     def interval(self, z: float) -> Interval:
         found = self._found
         low, high = found.correlation.limits(z)
-        slack = found.rounding / found.attribute_spread
-        high = (high + slack) / (1 - slack) if slack < 1 else 1
-        squares = [[found.correlation.value], [(low - slack) / (1 + slack)], [high]]
+        slack = found.slack(z) / (found.score_spread * found.attribute_spread)
+        moves = np.array(
+            [found.blur.spread / found.score_spread, found.rounding / found.attribute_spread]
+        )
+        high = (high + slack) / np.prod(1 - moves) if moves.max() < 1 else 1
+        squares = [[found.correlation.value], [(low - slack) / np.prod(1 + moves)], [high]]
         return Interval(*np.sqrt(np.clip(squares, 0, 1)))

@@ -24,11 +24,20 @@ _USUAL_RANGE = [0.1, 0.9]
 _LEAST_USUAL_SPAN = 0.15
 
 
+def values_of(attribute: Protected) -> Array:
+    """Each row's number, or if the labels have no order, its code."""
+    values = attribute.codes if attribute.quantity is None else attribute.quantity
+    assert values is not None
+    return values
+
+
 @dataclass(frozen=True)
 class Axis:
-    """One attribute's distinct values, and each row's position among them."""
+    """One attribute's distinct values, and each entry's position among them."""
 
     attribute: Protected
+    rows: Floats
+    """That each entry stands for."""
     codes: Ints
     count: int
     places: Floats | None = None
@@ -36,15 +45,19 @@ class Axis:
 
     @classmethod
     def of(cls, attribute: Protected, rows: slice | Ints) -> "Axis":
+        """With an entry for each of some rows."""
+        values = values_of(attribute)[rows]
+        return cls.of_entries(attribute, values, np.ones(len(values)))
+
+    @classmethod
+    def of_entries(cls, attribute: Protected, values: Array, rows: Floats) -> "Axis":
         if attribute.quantity is None:
-            assert attribute.codes is not None
-            return cls(attribute, attribute.codes[rows], len(attribute.groups))
-        numbers = attribute.quantity[rows]
-        distinct = np.unique(numbers)
+            return cls(attribute, rows, values, len(attribute.groups))
+        distinct = np.unique(values)
         above_least = distinct - distinct[0]
         places = above_least / (np.fmax.reduce(above_least) or 1)
-        codes = np.searchsorted(distinct, numbers).astype(code_type(len(places)))
-        return cls(attribute, codes, len(places), places)
+        codes = np.searchsorted(distinct, values).astype(code_type(len(places)))
+        return cls(attribute, rows, codes, len(places), places)
 
     def squared_distances(self, codes: Ints) -> Array:
         if self.places is None:
@@ -62,7 +75,7 @@ class Axis:
         places, codes = np.unique(nearest, return_inverse=True)
         moved = np.nan_to_num(nearest - self.places)[self.codes]
         coarse = replace(self, codes=codes[self.codes], count=len(places), places=places)
-        return coarse, float(moved @ moved) / len(moved)
+        return coarse, float(self.rows @ moved**2 / self.rows.sum())
 
     @property
     def is_squashed(self) -> bool:
@@ -70,7 +83,7 @@ class Axis:
         if self.places is None or self.count < 3:
             return False
         stated = ~np.isnan(self.places)
-        rows = np.bincount(self.codes, minlength=self.count)[stated].cumsum()
+        rows = np.bincount(self.codes, self.rows, self.count)[stated].cumsum()
         low, high = self.places[np.searchsorted(rows / rows[-1], _USUAL_RANGE)]
         return bool(0 < high - low < _LEAST_USUAL_SPAN)
 
@@ -78,7 +91,7 @@ class Axis:
 @dataclass(frozen=True)
 class Layout:
     space: Space
-    cell_rows: Ints
+    cell_rows: Array
     """How many rows share each combination of values."""
     rounding: float = 0
     """The root mean square of how far rows were moved to a grid."""
@@ -86,21 +99,22 @@ class Layout:
 
 def lay_out(axes: list[Axis]) -> Layout:
     """Exact for one number alone, and while the numbers make at most MOST_CELLS combinations."""
-    if whole := _Cells.of(axes):
-        return Layout(Table(whole.codes, np.sqrt(whole.squared_distances())), whole.rows)
     first = axes[0]
+    if whole := _Cells.of(axes):
+        return Layout(whole.table(), whole.rows)
     if len(axes) == 1 and first.places is not None and not np.isnan(first.places).any():
-        return Layout(Line(first.places[first.codes]), np.bincount(first.codes))
+        line = Line(first.places[first.codes], first.rows)
+        return Layout(line, np.bincount(first.codes, first.rows))
     labels = [axis for axis in axes if axis.places is None]
     if len(labels) > _MOST_LABELS_APART or len(labels) in (0, len(axes)):
         cells, rounding = _on_a_grid(axes)
-        return Layout(Table(cells.codes, np.sqrt(cells.squared_distances())), cells.rows, rounding)
+        return Layout(cells.table(), cells.rows, rounding)
     kinds, _ = _on_a_grid(labels)
     cells, rounding = _on_a_grid([axis for axis in axes if axis.places is not None])
     mismatches = np.arange(len(labels), -1, -1)
     distances = np.sqrt(np.add.outer(mismatches, cells.squared_distances()))
-    space = Mixed(kinds.codes, np.column_stack(kinds.members), cells.codes, distances)
-    rows = np.bincount(kinds.codes * len(cells.rows) + cells.codes)
+    space = Mixed(kinds.codes, np.column_stack(kinds.members), cells.codes, distances, first.rows)
+    rows = np.bincount(kinds.codes * len(cells.rows) + cells.codes, first.rows)
     return Layout(space, rows[rows > 0], rounding)
 
 
@@ -111,7 +125,7 @@ class _Cells:
     axes: Sequence[Axis]
     codes: Ints
     """Each row's combination."""
-    rows: Ints
+    rows: Array
     members: list[Ints]
     """For each axis, its code in each combination."""
 
@@ -125,13 +139,16 @@ class _Cells:
         for axis in axes:
             codes *= axis.count
             codes += axis.codes
-            rows = np.bincount(codes)
+            rows = np.bincount(codes, axis.rows)
             if np.count_nonzero(rows) > MOST_CELLS:
                 return None
             old, new = np.divmod(np.flatnonzero(rows), axis.count)
             members = [*(each[old] for each in members), new]
             codes = (np.cumsum(rows > 0) - 1)[codes]
         return cls(axes, codes, rows[rows > 0], members)
+
+    def table(self) -> Table:
+        return Table(self.codes, np.sqrt(self.squared_distances()), self.axes[0].rows)
 
     def squared_distances(self) -> Floats:
         squares = np.zeros((len(self.rows),) * 2)

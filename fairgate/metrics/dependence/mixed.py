@@ -15,13 +15,20 @@ from fairgate.metrics.dependence.spaces import Space, Table
 
 
 class Mixed(Space):
-    def __init__(self, kinds: Ints, labels: Ints, cells: Ints, distances: Floats) -> None:
+    def __init__(
+        self,
+        kinds: Ints,
+        labels: Ints,
+        cells: Ints,
+        distances: Floats,
+        counts: Floats | None = None,
+    ) -> None:
         """Each row has a kind, whose labels are a line of `labels`, and a cell of numbers.
 
         `distances[m]` is the table between cells for two rows with m labels in common.
         """
+        super().__init__(len(cells), counts)
         self._kinds, self._labels, self._cells, self._distances = kinds, labels, cells, distances
-        self.size = len(cells)
 
     def sums(self, values: Floats) -> Floats:
         sums = np.zeros(self.size)
@@ -42,10 +49,11 @@ class Mixed(Space):
         return sums
 
     def squares(self) -> Floats:
-        return Mixed(self._kinds, self._labels, self._cells, self._distances**2).totals
+        return Mixed(self._kinds, self._labels, self._cells, self._distances**2, self.counts).totals
 
     def reordered(self, order: Ints) -> "Mixed":
-        return Mixed(self._kinds[order], self._labels, self._cells[order], self._distances)
+        kinds, cells, counts = self._kinds[order], self._cells[order], self.counts[order]
+        return Mixed(kinds, self._labels, cells, self._distances, counts)
 
     def _terms(self) -> Iterator[tuple[Ints, Floats]]:
         """For each set of labels: the rows' groups, and the table that counts inside a group."""

@@ -11,9 +11,12 @@ _CHUNK_ROWS = 1 << 15
 
 
 class Space(ABC):
-    """A distance d(i, j) between rows. Every result has one entry for each row i."""
+    """A distance d(i, j) between entries. Every result has one value for each entry i."""
 
-    size: int
+    def __init__(self, size: int, counts: Floats | None) -> None:
+        """Each entry stands for one row, or for its count of rows that are just alike."""
+        self.size, self.counts = size, np.ones(size) if counts is None else counts
+        self.rows = float(self.counts.sum())
 
     @abstractmethod
     def sums(self, values: Floats) -> Floats:
@@ -25,32 +28,34 @@ class Space(ABC):
 
     @abstractmethod
     def squares(self) -> Floats:
-        """The sum over all j of d(i, j) squared."""
+        """The sum over all rows of their distance from i, squared."""
 
     @abstractmethod
     def reordered(self, order: Ints) -> "Space":
-        """The same distances, with the rows in another order."""
+        """The same distances, with the entries in another order."""
 
     @cached_property
     def totals(self) -> Floats:
-        return self.sums(np.ones(self.size))
+        """The sum over all rows of their distance from i."""
+        return self.sums(self.counts)
 
 
 class Table(Space):
     """Rows that fall in few cells, with a table of the distances between cells."""
 
-    def __init__(self, cells: Ints, distances: Floats) -> None:
-        self.cells, self.distances, self.size = cells, distances, len(cells)
+    def __init__(self, cells: Ints, distances: Floats, counts: Floats | None = None) -> None:
+        super().__init__(len(cells), counts)
+        self.cells, self.distances = cells, distances
 
     def sums(self, values: Floats) -> Floats:
         by_cell: Floats = self.distances @ np.bincount(self.cells, values, len(self.distances))
         return by_cell[self.cells]
 
     def squares(self) -> Floats:
-        return Table(self.cells, self.distances**2).totals
+        return Table(self.cells, self.distances**2, self.counts).totals
 
     def reordered(self, order: Ints) -> "Table":
-        return Table(self.cells[order], self.distances)
+        return Table(self.cells[order], self.distances, self.counts[order])
 
     def sums_before(self, values: Floats) -> Floats:
         """Earlier blocks count through running totals by cell, and a row's own pair by pair."""
@@ -90,9 +95,10 @@ def _in_blocks(column: Floats | Ints, block: int) -> np.ndarray:
 class Line(Space):
     """Rows that are numbers, however many of them differ."""
 
-    def __init__(self, numbers: Floats) -> None:
+    def __init__(self, numbers: Floats, counts: Floats | None = None) -> None:
+        super().__init__(len(numbers), counts)
         # Far from zero, the differences of running sums would lose every digit.
-        self.numbers, self.size = numbers - numbers.mean(), len(numbers)
+        self.numbers = numbers - self.counts @ numbers / self.rows
 
     @cached_property
     def order(self) -> Ints | None:
@@ -107,11 +113,11 @@ class Line(Space):
         return sums
 
     def squares(self) -> Floats:
-        squares: Floats = self.size * self.numbers**2 + self.numbers @ self.numbers
-        return squares
+        squares = self.numbers**2
+        return np.asarray(self.rows * squares + self.counts @ squares)
 
     def reordered(self, order: Ints) -> "Line":
-        return Line(self.numbers[order])
+        return Line(self.numbers[order], self.counts[order])
 
     def sums_before(self, values: Floats) -> Floats:
         ranks = np.unique(self.numbers, return_inverse=True)[1]
