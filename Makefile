@@ -25,7 +25,7 @@ schemas: $(VENV)/.package
 	$(BIN)/python schemas/generate.py
 
 bench: $(VENV)/.tools
-	for script in $(filter-out %/timing.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$script || exit; done
+	$(BIN)/python -m benchmarks $(ARGS)
 
 $(VENV)/.package: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

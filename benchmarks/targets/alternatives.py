@@ -3,10 +3,9 @@
 All use the Taiwan accounts, the example's inputs and settings, and age bands at 25 and 50.
 """
 
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from time import process_time
 
 import lightgbm
@@ -14,9 +13,10 @@ import numpy as np
 import pandas as pd
 from fairlearn.reductions import DemographicParity, ExponentiatedGradient
 
+from benchmarks.targets.target import Outcome
+from benchmarks.workspace import CREDIT_EXAMPLE, Workspace
 from fairgate.alternatives import ApprovalPenalty, Logistic, lightgbm_objective, search
 
-EXAMPLE = Path(__file__).parent.parent / "examples" / "credit"
 NOT_INPUTS = ["id", "default", "sex", "age", "marriage"]
 SETTINGS = {"learning_rate": 0.05, "num_leaves": 15, "min_child_samples": 100, "verbose": -1}
 BANDS = [25, 50]
@@ -71,11 +71,12 @@ def reduced(train, bound):
     return lambda accounts: 1 - sum(w * each.predict(inputs_of(accounts)) for w, each in mixture)
 
 
-def beside_fairlearn(folds):
+def reductions(space: Workspace) -> Iterator[Outcome]:
     """Means over the folds. Our accuracy is read off our curve at fairlearn's gap and rate."""
+    folds, leads, shares = thirds(), [], []
     ours = [[timed(partial(penalised, train, each)) for each in STRENGTHS] for train, _ in folds]
     our_seconds = np.mean([seconds for fold in ours for _, seconds in fold])
-    print("bound     gap  approved  by chance  accuracy: fairlearn  fairgate  time: ours / theirs")
+    print("bound     gap  approved  by chance  accuracy: fairlearn  fairgate")
     for bound in BOUNDS:
         theirs, curves = [], []
         for (train, held_out), candidates in zip(folds, ours, strict=True):
@@ -90,22 +91,25 @@ def beside_fairlearn(folds):
         matched = np.interp(gap, curve[:, 1], curve[:, 0], left=np.nan)
         print(
             f"{bound:<6} {gap:6.4f} {rate:9.1%} {by_chance:10.1%} {accuracy:20.4f} {matched:9.4f}"
-            f"  {our_seconds:.2f} s / {seconds:.2f} s = {our_seconds / seconds:.3f}"
         )
+        leads.append(matched - accuracy)
+        shares.append(our_seconds / seconds)
+    note = f"worst of {len(BOUNDS)} bounds"
+    yield Outcome("A candidate, over ExponentiatedGradient", max(shares), at_most=0.2, note=note)
+    about = "Its accuracy less ExponentiatedGradient's, at equal disparity"
+    yield Outcome(about, np.min(leads), at_least=0, unit="", note=note)
 
 
-def default_search(train, folder):
+def default_search(space: Workspace) -> Iterator[Outcome]:
+    train, _ = thirds()[0]
     inputs = inputs_of(train)
     fit = median(timed(lambda: learner().fit(inputs, train["default"]))[1] for _ in range(7))
-    found, seconds = timed(lambda: search(EXAMPLE / "alternatives.yaml", train))
-    seconds += timed(lambda: found.save(folder))[1]
-    print(f"{found}\nIt took {seconds:.1f} s: {seconds / fit:.0f} plain fits of {fit:.2f} s.\n")
+    policy = CREDIT_EXAMPLE / "alternatives.yaml"
+    _, seconds = timed(lambda: search(policy, train).save(space.scratch / "search"))
+    yield Outcome("The default search on Taiwan cards, over a fit", seconds / fit, at_most=100)
 
 
-if __name__ == "__main__":
-    everyone = pd.read_parquet(EXAMPLE / "taiwan_credit.parquet")
+def thirds() -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    everyone = pd.read_parquet(CREDIT_EXAMPLE / "taiwan_credit.parquet")
     third = everyone["id"] % 3
-    thirds = [(everyone[third != each], everyone[third == each]) for each in range(3)]
-    with TemporaryDirectory() as scratch:
-        default_search(thirds[0][0], scratch)
-    beside_fairlearn(thirds)
+    return [(everyone[third != each], everyone[third == each]) for each in range(3)]

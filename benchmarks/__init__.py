@@ -1,0 +1,1 @@
+"""Times fairgate, and writes the tables of docs/speed.md. Run `python -m benchmarks --help`."""

@@ -1,0 +1,1 @@
+"""The speed targets, each measured as a ratio within one run."""
