@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
-from threading import RLock
 from typing import Any
 
 import pyarrow as pa
@@ -21,13 +20,14 @@ from fairgate.data.wanted import check_columns, policy_columns
 from fairgate.models.loading import LoadedModel
 from fairgate.models.scorer import Scorer
 from fairgate.models.scoring import Scoring, score_rows
+from fairgate.models.surveying import plain_integers, surveyed
+from fairgate.models.turns import Meter
+from fairgate.parts.local import LocalParts
+from fairgate.parts.parts import Parts
 from fairgate.policy.loading import LoadedPolicy
 from fairgate.policy.schema import Policy
 from fairgate.progress import step
 from fairgate.registry import Registry
-
-# Model libraries use every core themselves, and not all of them bear two calls at once.
-_SCORING = RLock()
 
 
 def assemble(
@@ -41,8 +41,10 @@ def assemble(
 ) -> Portfolio:
     """`is_held` asks for one book, however large. `scored_under` has roles that `loaded` lacks."""
     policy = scored_under or loaded.policy
+    is_whole = is_held or source.is_small or bool(model and not model.model.is_row_wise)
+    model = model and surveyed(model, policy, partial(_datasets, source, is_whole))
     builder = _Builder(loaded, model, policy, registry)
-    if is_held or source.is_small or (model and not model.model.is_row_wise):
+    if is_whole:
         book, scoring = builder.scored(source.dataset)
         portfolio = Portfolio.of(book)
     else:
@@ -67,24 +69,30 @@ class _Builder:
     def scored(self, dataset: Dataset) -> tuple[Book, Scoring | None]:
         if not self.model:
             return build_book(self.loaded, dataset, None, self.estimations), None
-        with _SCORING:
+        if not (dataset.is_derived or dataset.census is not None):
             step("scoring")
-            scores = score_rows(self.model, dataset, self.policy, self.registry)
+        scores = score_rows(self.model, dataset, self.policy, self.registry)
         book = build_book(self.loaded, dataset, scores.values, self.estimations)
         return book, Scoring.of(scores, dataset)
 
 
 def _in_parts(source: Source, builder: _Builder) -> tuple[Portfolio, Scoring | None]:
     loaded, stream, model = builder.loaded, source.stream, builder.model
-    wanted = [*policy_columns(loaded), *(model.model.columns() if model else ())]
+    integers = plain_integers(model, stream.types) if model else {}
+    inputs = [each for each in model.model.columns() if each.name not in integers] if model else []
+    wanted = [*policy_columns(loaded), *inputs]
     counted = list(dict.fromkeys(_to_count(wanted, stream.types)))
-    census, estimations = _take_census(loaded, source, counted)
+    uncounted = [name for name, is_typed in integers.items() if is_typed and name not in counted]
+    census, estimations = _take_census(loaded, source, [*counted, *uncounted], set(uncounted))
     builder = replace(builder, estimations=estimations)
     datasets = stream.parts(list(stream.types)).map(partial(Dataset, source.name, census=census))
     further = [each.name for each in check_columns(loaded)]
+    meter = Meter(stream.rows) if model else None
 
     def stored(dataset: Dataset) -> tuple[Book, Scoring | None]:
         book, scoring = builder.scored(dataset)
+        if meter:
+            meter.add(dataset.size)
         return replace(book, dataset=dataset.compacted(further)), scoring
 
     def restored(part: tuple[Book, Scoring | None]) -> Book:
@@ -115,6 +123,12 @@ def _in_parts(source: Source, builder: _Builder) -> tuple[Portfolio, Scoring | N
     return portfolio, scoring
 
 
+def _datasets(source: Source, is_whole: bool, columns: Sequence[str]) -> Parts[Dataset]:
+    if is_whole:
+        return LocalParts.of(lambda: [source.dataset])
+    return source.stream.parts(columns).map(partial(Dataset, source.name, census={}))
+
+
 def _to_count(wanted: Iterable[Wanted], types: Mapping[str, pa.DataType]) -> Iterator[str]:
     """The columns that a part could not tell how to read by itself."""
     for each in wanted:
@@ -124,21 +138,25 @@ def _to_count(wanted: Iterable[Wanted], types: Mapping[str, pa.DataType]) -> Ite
 
 
 def _take_census(
-    loaded: LoadedPolicy, source: Source, columns: Sequence[str]
+    loaded: LoadedPolicy, source: Source, columns: Sequence[str], uncounted: set[str]
 ) -> tuple[dict[str, Census], dict[str, Estimation]]:
     """One pass, which counts those columns and surveys the estimated attributes."""
     name = source.name
     estimated = {key: each for key, each in loaded.policy.protected.items() if each.is_estimated}
-    surveyed = [column for each in estimated.values() for column in Survey.columns(each)]
+    keys = [column for each in estimated.values() for column in Survey.columns(each)]
 
     def count(table: Table) -> tuple[list[Census], list[Survey]]:
         part = Dataset(name, table, census={})
-        return list(map(part.own_census, columns)), [Survey.of(e, part) for e in estimated.values()]
+        censuses = [
+            Census.of_integers(part.arrow(each)) if each in uncounted else part.own_census(each)
+            for each in columns
+        ]
+        return censuses, [Survey.of(e, part) for e in estimated.values()]
 
     def merge(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[list[Census], list[Survey]]:
         return list(map(add, first[0], second[0])), list(map(add, first[1], second[1]))
 
-    if not (needed := list(dict.fromkeys([*columns, *surveyed]))):
+    if not (needed := list(dict.fromkeys([*columns, *keys]))):
         return {}, {}
     censuses, surveys = source.stream.parts(needed).reduce(count, merge)
     settled = (

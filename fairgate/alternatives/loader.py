@@ -8,10 +8,9 @@ from pydantic import ValidationError
 from fairgate.alternatives.candidate import Candidate
 from fairgate.alternatives.encoding import form_of
 from fairgate.arrays import Floats
-from fairgate.data.dataset import Dataset
 from fairgate.errors import ModelError
 from fairgate.models.failures import refusing_unloadable
-from fairgate.models.inputs import Column, Input
+from fairgate.models.inputs import Column
 from fairgate.models.margins import settle_link
 from fairgate.models.recognising import name_of
 from fairgate.models.tabular import TabularModel
@@ -23,6 +22,8 @@ def load_candidate(path: Path, spec: ModelSpec) -> "CandidateModel":
 
 
 class CandidateModel(TabularModel):
+    is_thread_safe, may_mix_rows = True, False
+
     def __init__(self, content: bytes, name: str, spec: ModelSpec) -> None:
         try:
             self._candidate = Candidate.model_validate_json(content)
@@ -34,11 +35,10 @@ class CandidateModel(TabularModel):
             self._booster = self._candidate.booster(name)
         self.sha256 = sha256(content).hexdigest()
         super().__init__(name, spec, list(self._candidate.inputs))
+        self.known_inputs = list(map(form_of, self._candidate.inputs.values()))
+        self.is_single_threaded = self._booster is None
         link = self._candidate.link
         self.link = settle_link(name, spec, link, link, is_custom=False)
-
-    def inputs(self, dataset: Dataset) -> list[Input]:
-        return list(map(form_of, self._candidate.inputs.values()))
 
     def predict(self, columns: list[Column], offset: Floats | None) -> Floats:
         named = dict(zip(self._candidate.inputs, columns, strict=True))

@@ -29,6 +29,7 @@ class Census:
     holds_codes: bool
     is_whole: bool
     """Every row holds a whole number."""
+    has_nulls: bool
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Census":
@@ -37,7 +38,14 @@ class Census:
         present = values if counts[-1] else values[:-1]
         numbers, unreadable = to_numbers(present)
         counted = _unless_too_many(values, counts)
-        return cls(*counted, unreadable is None, holds_codes(present), is_whole(numbers))
+        kinds = unreadable is None, holds_codes(present), is_whole(numbers)
+        return cls(*counted, *kinds, has_nulls=bool(counts[-1]))
+
+    @classmethod
+    def of_integers(cls, column: pa.ChunkedArray) -> "Census":
+        """Uncounted, for a column that nothing reads as labels."""
+        has_nulls = bool(column.null_count)
+        return cls(None, np.zeros(0, np.int64), True, False, not has_nulls, has_nulls)
 
     def __add__(self, other: "Census") -> "Census":
         counted = None, self.counts[:0]
@@ -49,6 +57,7 @@ class Census:
             self.holds_numbers and other.holds_numbers,
             self.holds_codes or other.holds_codes,
             self.is_whole and other.is_whole,
+            self.has_nulls or other.has_nulls,
         )
 
     def place(self, column: pa.ChunkedArray) -> Distinct | None:

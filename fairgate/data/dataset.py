@@ -108,6 +108,10 @@ class Dataset:
         census = self._census(column)
         return census.holds_codes if census else holds_codes(self.arrow(column))
 
+    def has_nulls(self, column: str) -> bool:
+        census = self._census(column)
+        return census.has_nulls if census else bool(self.arrow(column).null_count)
+
     def is_whole(self, column: str, numbers: Floats) -> bool:
         """Whether every row holds a whole number, given those that these rows hold."""
         census = self._census(column)

@@ -1,10 +1,10 @@
 """Turns what goes wrong inside a model's library into a message with a remedy."""
 
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager
 
 from fairgate.errors import FairgateError, ModelError
+from fairgate.models.turns import printing_to_stderr
 
 _EXTRAS = {
     "catboost": "catboost",
@@ -58,7 +58,7 @@ def refusing_unscorable(name: str, remedy: str) -> AbstractContextManager[None]:
 def _refusing(name: str, message: Callable[[BaseException], str]) -> Iterator[None]:
     try:
         # Standard output is the report, which a model's `print` would corrupt.
-        with naming_missing_library(name), redirect_stdout(sys.stderr):
+        with naming_missing_library(name), printing_to_stderr():
             yield
     except FairgateError:
         raise

@@ -39,32 +39,12 @@ class Input:
     """The categories that the model was trained on, if they are known."""
 
 
-def as_declared(
-    dataset: Dataset, column: str, own: Input, levels: list[str] | None, *, is_category: bool
-) -> Input:
-    """What the policy's `levels` and `categorical` add to what the model says of an input."""
-    if own.levels or not (levels or (is_category and own.form is Form.STORED)):
-        return own
-    if own.form is not Form.STORED:
-        return Input(Form.CODE if own.form is Form.NUMBER else own.form, levels)
-    stored = _as_stored(dataset, column)
-    if levels is None:
-        return Input(Form.CATEGORY, np.unique(stored[stored == stored]).tolist())
-    # A policy's levels are text, and code that tests `grade == 1` must still be given numbers.
-    if stored.dtype.kind == "O":
-        return Input(Form.CATEGORY, levels)
-    numbers, unreadable = to_numbers(pa.array([level_key(level) for level in levels]))
-    is_whole = unreadable is None and np.all(numbers == np.trunc(numbers))
-    typed = numbers.astype(stored.dtype) if is_whole else numbers
-    return Input(Form.CATEGORY, typed.tolist() if unreadable is None else levels)
-
-
 def read_input(dataset: Dataset, column: str, wanted: Input) -> tuple[Column, Bools | None]:
     """The values, and the rows that hold a category new to the model, if any do."""
     if wanted.form is Form.NUMBER:
         return read_numbers(dataset, column), None
     if wanted.form is Form.STORED:
-        return _as_stored(dataset, column), None
+        return as_stored(dataset, column), None
     levels, positions = wanted.levels or [], dataset.distinct(column).positions
     codes, is_new = match_levels(dataset, column, levels)
     unseen = is_new[positions] if wanted.levels and is_new.any() else None
@@ -76,9 +56,10 @@ def read_input(dataset: Dataset, column: str, wanted: Input) -> tuple[Column, Bo
 
         categories = pd.Index(values, tupleize_cols=False)
         return pd.Categorical.from_codes(codes[positions], categories, validate=False), unseen
-    if (codes[dataset.distinct(column).counts > 0] < 0).any():
+    # Among too many values to count, some other part may have a blank.
+    if (codes[dataset.distinct(column).counts > 0] < 0).any() or not dataset.has_few_values(column):
         values.append(np.nan)
-    is_numeric = all(isinstance(value, Real | np.bool_) for value in values)
+    is_numeric = bool(levels) and all(isinstance(value, Real | np.bool_) for value in values)
     return np.array(values, dtype=None if is_numeric else object)[codes][positions], unseen
 
 
@@ -87,18 +68,17 @@ def read_numbers(dataset: Dataset, column: str) -> Floats:
     try:
         return dataset.numbers(column)
     except DataError:
-        if not _holds_truths(dataset, column):
+        if not (words := _truths(dataset, column)):
             raise
-    distinct = dataset.distinct(column)
-    truths = np.array([float(level_key(text) or "nan") for text in distinct.texts()])
-    return truths[distinct.positions]
+    truths = np.array([float(level_key(word) or "nan") for word in words])
+    return truths[dataset.distinct(column).positions]
 
 
 def is_quantity(dataset: Dataset, column: str) -> bool:
     """Whether `read_numbers` can read it."""
     if not holds_text(dataset, column):
         return True
-    return dataset.holds_numbers(column) or _holds_truths(dataset, column)
+    return dataset.holds_numbers(column) or bool(_truths(dataset, column))
 
 
 def holds_text(dataset: Dataset, column: str) -> bool:
@@ -107,9 +87,38 @@ def holds_text(dataset: Dataset, column: str) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
-def _holds_truths(dataset: Dataset, column: str) -> bool:
-    words = {text.strip().casefold() for text in dataset.distinct(column).texts()}
-    return words <= {"", "true", "false"}
+def as_stored(dataset: Dataset, column: str) -> Array:
+    """Its type is the whole column's, whichever rows are at hand."""
+    stored = dataset.arrow(column)
+    if pa.types.is_decimal(stored.type):
+        return dataset.numbers(column)
+    if not holds_text(dataset, column):
+        values = np.asarray(stored.to_pandas())
+        if values.dtype.kind in "biu" and dataset.has_nulls(column):
+            return values.astype(object if values.dtype.kind == "b" else np.float64)
+        return values
+    is_untyped = column in dataset.table.untyped
+    if is_untyped and is_quantity(dataset, column) and not dataset.holds_codes(column):
+        numbers = read_numbers(dataset, column)
+        if dataset.holds_numbers(column):
+            return numbers.astype(np.int64) if dataset.is_whole(column, numbers) else numbers
+        counted = zip(_truths(dataset, column), dataset.distinct(column).counts, strict=True)
+        return numbers if any(count and not word for word, count in counted) else numbers == 1
+    distinct = dataset.distinct(column)
+    texts = np.array(
+        [np.nan if text is None else text for text in distinct.values.to_pylist()], dtype=object
+    )
+    return texts[distinct.positions]
+
+
+def _truths(dataset: Dataset, column: str) -> list[str]:
+    """For each distinct value, `true`, `false` or ''. Empty if any row holds another word."""
+    if not dataset.has_few_values(column):
+        return []
+    distinct = dataset.distinct(column)
+    counted = zip(distinct.texts(), distinct.counts, strict=True)
+    words = [text.strip().casefold() if count else "" for text, count in counted]
+    return words if set(words) <= {"", "true", "false"} else []
 
 
 def _with_new_labels(
@@ -126,22 +135,3 @@ def _with_new_labels(
     codes = codes.copy()
     codes[is_new] = len(levels) + among_new
     return [*levels, *new.tolist()], codes
-
-
-def _as_stored(dataset: Dataset, column: str) -> Column:
-    stored = dataset.arrow(column)
-    if pa.types.is_decimal(stored.type):
-        return dataset.numbers(column)
-    if not holds_text(dataset, column):
-        return np.asarray(stored.to_pandas())
-    is_untyped = column in dataset.table.untyped
-    if is_untyped and is_quantity(dataset, column) and not dataset.holds_codes(column):
-        numbers = read_numbers(dataset, column)
-        if dataset.is_whole(column, numbers):
-            return numbers.astype(np.int64 if dataset.holds_numbers(column) else bool)
-        return numbers
-    distinct = dataset.distinct(column)
-    texts = np.array(
-        [np.nan if text is None else text for text in distinct.values.to_pylist()], dtype=object
-    )
-    return texts[distinct.positions]

@@ -41,6 +41,8 @@ def load_lightgbm(source: Any, spec: ModelSpec) -> Model:
 
 
 class LightGBMModel(TabularModel):
+    is_thread_safe, may_mix_rows = True, False
+
     def __init__(
         self, content: bytes, name: str, spec: ModelSpec, classes: Sequence[object] | None = None
     ) -> None:
@@ -57,6 +59,10 @@ class LightGBMModel(TabularModel):
         stored = self.booster.feature_name()
         is_unnamed = stored == [f"Column_{position}" for position in range(len(stored))]
         super().__init__(name, spec, None if is_unnamed else stored, len(stored))
+        self.known_inputs = [
+            Input(Form.CODE if at in self._text.categorical else Form.NUMBER)
+            for at in range(len(stored))
+        ]
         objective = self.facts["objective"] = self._text.header.get("objective", "custom")
         self._is_custom = objective == "custom"
         # A random forest's raw output is the sum of its trees, and its margin is their mean.

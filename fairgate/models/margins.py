@@ -23,29 +23,33 @@ def offset_column(term: str) -> str:
     return logarithm[1].strip() if logarithm else term
 
 
-def read_offset(terms: Sequence[str], dataset: Dataset, policy: Policy) -> Floats:
-    """Their sum. A rate is the score at an exposure of 1, where the exposure's term is zero."""
-    offset = np.zeros(dataset.size)
-    is_rate = bool(policy.score and policy.score.basis == "rate")
+def read_offset(terms: Sequence[str], dataset: Dataset) -> Floats:
+    """Their sum."""
+    return sum((_read_term(term, dataset) for term in terms), np.zeros(dataset.size))
+
+
+def exposure_terms(terms: Sequence[str], policy: Policy, dataset: Dataset) -> frozenset[str]:
+    """Those that a rate leaves out, as they are zero at an exposure of 1.
+
+    They are judged by value, since the exposure's logarithm often has a column of its own.
+    """
+    if not (terms and policy.exposure and policy.score and policy.score.basis == "rate"):
+        return frozenset()
     with np.errstate(divide="ignore", invalid="ignore"):
-        for term in terms:
-            column = offset_column(term)
-            values = dataset.finite_numbers(column, "Give every row its offset.")
-            if column != term:
-                remedy = "It has no logarithm; correct it."
-                dataset.refuse_any(values < 0, column, "is negative", remedy)
-                values = np.log(values)
-            if not (is_rate and _is_log_exposure(values, dataset, policy)):
-                offset += values
-    return offset
+        values = {term: _read_term(term, dataset) for term in terms}
+        exposure = dataset.numbers(policy.exposure)
+        gaps = {term: np.abs(values[term] - np.log(exposure)) for term in terms}
+    return frozenset(term for term in terms if np.all((gaps[term] < 1e-3) | ~(exposure > 0)))
 
 
-def _is_log_exposure(values: Floats, dataset: Dataset, policy: Policy) -> bool:
-    """Judged by value, since the logarithm often has a column of its own."""
-    if not policy.exposure:
-        return False
-    exposure = dataset.numbers(policy.exposure)
-    return bool(np.all((np.abs(values - np.log(exposure)) < 1e-3) | ~(exposure > 0)))
+def _read_term(term: str, dataset: Dataset) -> Floats:
+    column = offset_column(term)
+    values = dataset.finite_numbers(column, "Give every row its offset.")
+    if column == term:
+        return values
+    dataset.refuse_any(values < 0, column, "is negative", "It has no logarithm; correct it.")
+    with np.errstate(divide="ignore"):
+        return np.log(values)
 
 
 def settle_link(

@@ -29,6 +29,10 @@ class Model(ABC):
     """Of the very bytes that were loaded."""
     is_row_wise = False
     """Whether a row's score depends on that row alone, so that a book can be scored in parts."""
+    is_thread_safe = False
+    """Whether `score` may be called from several threads at once."""
+    may_give_labels = False
+    """If so, scores that are only a few whole numbers are taken for labels, and refused."""
 
     @abstractmethod
     def columns(self) -> Sequence[Wanted]:

@@ -2,26 +2,44 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from fairgate.arrays import Floats, Ints
 from fairgate.data.dataset import Dataset
 from fairgate.errors import ModelError
 from fairgate.models.loading import LoadedModel
 from fairgate.models.model import Scores
+from fairgate.models.probing import probe
+from fairgate.models.tabular import TabularModel
+from fairgate.models.turns import in_turn
 from fairgate.policy.model import ModelSpec
 from fairgate.policy.schema import Policy
 from fairgate.registry import Registry
 
+_MOST_LABELS = 20
+
 
 def score_rows(loaded: LoadedModel, dataset: Dataset, policy: Policy, registry: Registry) -> Scores:
-    with registry.running(loaded.loader):
-        scores = loaded.model.score(dataset, policy)
-        if scores.values.shape != (dataset.size,):
-            raise ValueError(f"scores of shape {scores.values.shape} for {dataset.size:,} rows")
+    model = loaded.model
+
+    def scored(rows: Dataset) -> Scores:
+        with in_turn(not model.is_thread_safe), registry.running(loaded.loader):
+            scores = model.score(rows, policy)
+            if scores.values.shape != (rows.size,):
+                raise ValueError(f"scores of shape {scores.values.shape} for {rows.size:,} rows")
+            return scores
+
+    def again(rows: Ints) -> Floats:
+        return scored(replace(dataset.take(rows), census=dataset.census)).values
+
+    scores = scored(dataset)
+    # A tabular model probes itself, with the inputs that it has converted.
+    if dataset.census is not None and not (dataset.is_derived or isinstance(model, TabularModel)):
+        probe(loaded.file or "the model", dataset, scores.values, again)
     if (undefined := ~np.isfinite(scores.values)).any():
         raise ModelError(
             f"{dataset.name}: the model's score is NaN or infinite in {dataset.places(undefined)}. "
@@ -34,9 +52,11 @@ def score_rows(loaded: LoadedModel, dataset: Dataset, policy: Policy, registry: 
 class Scoring:
     """How some rows' scores were made. That of a whole is the sum of its parts'."""
 
-    facts: dict[str, Any]
+    facts: dict[str, Any] | None
+    """None if the parts disagree."""
     rows: int
-    are_all_labels: bool
+    labels: frozenset[float] | None
+    """The different scores, if they are a few whole numbers."""
     unseen_rows: int
     """Those with a category that the model never saw."""
     unseen: Counter[str]
@@ -51,7 +71,7 @@ class Scoring:
         return cls(
             facts=scores.scoring,
             rows=dataset.size,
-            are_all_labels=bool(((scores.values == 0) | (scores.values == 1)).all()),
+            labels=_as_labels(scores.values),
             unseen_rows=int(np.logical_or.reduce(list(unseen.values())).sum()),
             unseen=Counter({column: int(rows.sum()) for column, rows in unseen.items()}),
             first_unseen={
@@ -61,9 +81,9 @@ class Scoring:
 
     def __add__(self, other: "Scoring") -> "Scoring":
         return Scoring(
-            facts=self.facts,
+            facts=self.facts if self.facts == other.facts else None,
             rows=self.rows + other.rows,
-            are_all_labels=self.are_all_labels and other.are_all_labels,
+            labels=self.labels and other.labels and _if_few(self.labels | other.labels),
             unseen_rows=self.unseen_rows + other.unseen_rows,
             unseen=self.unseen + other.unseen,
             first_unseen=other.first_unseen | self.first_unseen,
@@ -71,8 +91,14 @@ class Scoring:
 
     def settled(self, loaded: LoadedModel, data: str, policy: Policy) -> dict[str, Any]:
         """What the evidence says. Raises ModelError if the whole shows the scores to be wrong."""
+        name = loaded.file or "the model"
+        if self.facts is None:
+            raise ModelError(
+                f"{name}: what the model records of its scoring differs from part to part of the "
+                "book. Have the book scored in one call: `model: {row_wise: false}`."
+            )
         allowed = (policy.model or ModelSpec()).max_unseen
-        unseen = {name: self.unseen[name] for name in loaded.model.features if self.unseen[name]}
+        unseen = {each: self.unseen[each] for each in loaded.model.features if self.unseen[each]}
         if self.unseen_rows > allowed * self.rows:
             worst = max(unseen, key=unseen.__getitem__)
             raise ModelError(
@@ -81,10 +107,24 @@ class Scoring:
                 f"{self.first_unseen[worst]()}. Spell them as in training, or raise "
                 f"`model.max_unseen` from {allowed:g}."
             )
-        if self.are_all_labels and "probability_of" not in self.facts:
+        if self.labels and loaded.model.may_give_labels:
             raise ModelError(
-                f"{loaded.file or 'the model'}: every score is 0 or 1, so these are labels, not "
+                f"{name}: it gives labels, not scores: up to {_MOST_LABELS} whole numbers. Have "
+                "it give a probability, or give fairgate the classifier itself."
+            )
+        if self.labels and self.labels <= {0, 1} and "probability_of" not in self.facts:
+            raise ModelError(
+                f"{name}: every score is 0 or 1, so these are labels, not "
                 "scores. Have the model give a probability, or put them in a `decision.column`."
             )
         counted = {"unseen_categories": unseen} if unseen else {}
         return self.facts | counted | ({"saved_as": loaded.container} if loaded.container else {})
+
+
+def _as_labels(scores: Floats) -> frozenset[float] | None:
+    is_whole = np.array_equal(scores, np.trunc(scores))
+    return _if_few(frozenset(np.unique(scores)[: _MOST_LABELS + 1].tolist())) if is_whole else None
+
+
+def _if_few(labels: frozenset[float]) -> frozenset[float] | None:
+    return labels if len(labels) <= _MOST_LABELS else None

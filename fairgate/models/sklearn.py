@@ -3,7 +3,6 @@
 from typing import Any
 
 from fairgate.arrays import Floats
-from fairgate.data.dataset import Dataset
 from fairgate.errors import ModelError
 from fairgate.models.digests import LiveModel
 from fairgate.models.failures import refusing_unloadable
@@ -11,12 +10,15 @@ from fairgate.models.inputs import Column, Form, Input
 from fairgate.models.margins import declared_offsets
 from fairgate.models.recognising import comes_from, name_of
 from fairgate.models.sklearn_steps import Tracer
+from fairgate.models.sklearn_threads import is_plain
 from fairgate.models.tabular import as_frame
 from fairgate.policy.model import ModelSpec
 from fairgate.policy.schema import Policy
 
 
 class SklearnModel(LiveModel):
+    is_thread_safe = True
+
     def __init__(self, estimator: Any, spec: ModelSpec) -> None:
         name, self.live = name_of(estimator), estimator
         if comes_from(estimator, "sklearn"):
@@ -38,6 +40,9 @@ class SklearnModel(LiveModel):
                 self.declared_categorical.append(feature)
             elif at in self._tracer.coded:
                 self.require_levels(feature)
+        self.known_inputs = [self._tracer.inputs.get(at, Input(Form.STORED)) for at in self._used]
+        self.is_single_threaded = is_plain(estimator)
+        self.may_mix_rows = not self.is_single_threaded
         self.facts["estimator"] = type(estimator).__name__
         self.classes = list(getattr(estimator, "classes_", ())) or None
         if self.classes and not hasattr(estimator, "predict_proba"):
@@ -50,9 +55,6 @@ class SklearnModel(LiveModel):
                 f"{name}: it has `predict_proba`, but no `classes_` to say whose probabilities "
                 "those are. Add them, or pass a function that gives the score."
             )
-
-    def inputs(self, dataset: Dataset) -> list[Input]:
-        return [self._tracer.inputs.get(at, Input(Form.STORED)) for at in self._used]
 
     def offsets(self, policy: Policy) -> list[str]:
         """scikit-learn's own estimators have no offset, but a booster in a pipeline may."""

@@ -9,8 +9,8 @@ import numpy as np
 from statsmodels.base.model import Results
 
 from fairgate.arrays import Floats
-from fairgate.data.dataset import Dataset
 from fairgate.errors import ModelError
+from fairgate.models.contents import holds_only
 from fairgate.models.inputs import Column, Input
 from fairgate.models.margins import declared_offsets
 from fairgate.models.recognising import name_of
@@ -24,9 +24,21 @@ _SUPPORTED = (
     *("GLM", "GEE", "Logit", "Probit", "OLS", "WLS"),
     *("Poisson", "GeneralizedPoisson", "NegativeBinomial", "NegativeBinomialP"),
 )
+_REENTRANT = (
+    "builtins",
+    "collections",
+    "copyreg",
+    "numpy",
+    "patsy",
+    "scipy",
+    "statsmodels",
+    "types",
+)
 
 
 class StatsmodelsModel(TabularModel):
+    is_thread_safe = True
+
     def __init__(self, results: Any, spec: ModelSpec) -> None:
         name, model = name_of(results), getattr(results, "model", None)
         kind = type(model).__name__
@@ -50,6 +62,10 @@ class StatsmodelsModel(TabularModel):
             super().__init__(name, spec, [*map(str, columns)] if has_names else None, len(columns))
         else:
             super().__init__(name, spec, list(self._formula))
+        plain = [Input()] * len(self.features)
+        self.known_inputs = list(self._formula.values()) if self._formula else plain
+        self.may_mix_rows = self._formula is not None
+        self.is_single_threaded = holds_only(self._results, _is_reentrant)
         self.facts["estimator"] = kind
         if family := getattr(model, "family", None):
             self.facts["family"] = f"{type(family).__name__}, {type(family.link).__name__} link"
@@ -65,9 +81,6 @@ class StatsmodelsModel(TabularModel):
     @property
     def takes_offset(self) -> bool:
         return bool(self._trained_with)
-
-    def inputs(self, dataset: Dataset) -> list[Input]:
-        return list(self._formula.values()) if self._formula else [Input()] * len(self.features)
 
     def offsets(self, policy: Policy) -> list[str]:
         """The library leaves both out of a prediction unless it is given them again."""
@@ -105,6 +118,10 @@ def _without_training_rows(results: Any) -> Any:
     designs = vars(model.data).keys() & {"design_info", "model_spec"}
     bare.data = SimpleNamespace(**{key: getattr(model.data, key) for key in designs})
     return Results(bare, np.asarray(results.params))
+
+
+def _is_reentrant(_: object, module: str) -> bool:
+    return module.partition(".")[0] in _REENTRANT
 
 
 def _was_given_frame(model: Any) -> bool:

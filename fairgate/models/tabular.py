@@ -11,15 +11,15 @@ from fairgate.arrays import Array, Bools, Floats
 from fairgate.data.dataset import Dataset
 from fairgate.data.request import Wanted
 from fairgate.errors import ModelError
-from fairgate.models.classes import choose_classes, probability
-from fairgate.models.failures import refusing_unscorable
+from fairgate.models.classes import choose_classes
+from fairgate.models.declared import as_declared
 from fairgate.models.features import find_feature, name_features
-from fairgate.models.inputs import Column, Input, as_declared, read_input
-from fairgate.models.margins import declared_offsets, offset_column, read_offset
+from fairgate.models.inputs import Column, Form, Input, read_input
+from fairgate.models.margins import declared_offsets, exposure_terms, offset_column, read_offset
 from fairgate.models.model import Model, Scores
+from fairgate.models.predicting import Prediction
 from fairgate.policy.model import Link, ModelSpec
 from fairgate.policy.schema import Policy
-from fairgate.progress import step
 
 
 class TabularModel(Model):
@@ -31,6 +31,14 @@ class TabularModel(Model):
     """Set where `predict` can add an offset to the margin."""
     batch_rows = 100_000
     is_row_wise = True
+    may_mix_rows = True
+    """If so, a few rows are scored again to test `is_row_wise`."""
+    is_single_threaded = False
+    """If so, `predict` is called from a thread for each core. If not, from one at a time."""
+    known_inputs: Sequence[Input] | None = None
+    """Set where it takes no data to tell which inputs are categories."""
+    exposure_terms: frozenset[str] | None = None
+    """The offsets that a rate leaves out, once the whole book has shown them."""
 
     def __init__(
         self, name: str, spec: ModelSpec, stored: Sequence[str] | None, count: int | None = None
@@ -49,9 +57,11 @@ class TabularModel(Model):
         self.facts: dict[str, Any] = {}
         """What the evidence should say of the model."""
 
-    @abstractmethod
     def inputs(self, dataset: Dataset) -> Sequence[Input]:
         """The form of each of `features`."""
+        if self.known_inputs is None:
+            raise NotImplementedError("a TabularModel needs `inputs` or `known_inputs`")
+        return self.known_inputs
 
     @abstractmethod
     def predict(self, columns: list[Column], offset: Floats | None) -> Any:
@@ -77,8 +87,18 @@ class TabularModel(Model):
                 f"them in training order: `model: {{levels: {{{feature}: [...]}}}}`."
             )
 
+    @property
+    def is_declared_row_wise(self) -> bool:
+        return self.is_row_wise and (bool(self.spec.row_wise) or not type(self).is_row_wise)
+
+    def forms(self) -> dict[str, Form]:
+        """Of the inputs, as far as they are known without the data."""
+        known = zip(self.features, self.known_inputs or (), strict=False)
+        declared = dict.fromkeys((*self.declared_categorical, *self.declared_levels), Form.CATEGORY)
+        return {name: each.form for name, each in known} | declared
+
     def columns(self) -> list[Wanted]:
-        labelled = {*self.declared_categorical, *self.declared_levels}
+        labelled = {n for n, form in self.forms().items() if form not in (Form.NUMBER, Form.STORED)}
         return [
             *(
                 Wanted(name, "the model", spaces_as_underscores=True, is_label=name in labelled)
@@ -93,24 +113,16 @@ class TabularModel(Model):
     def score(self, dataset: Dataset, policy: Policy) -> Scores:
         chosen, terms = self._chosen_classes(policy), self.offsets(policy)
         self._refuse_idle_options(terms)
-        offset = read_offset(terms, dataset, policy) if terms else None
+        if (idle := self.exposure_terms) is None:
+            idle = exposure_terms(terms, policy, dataset)
+        offset = read_offset([t for t in terms if t not in idle], dataset) if terms else None
         columns, unseen, unchecked = self._read(dataset)
         remedy = "Check that its inputs have the types of training, and no blanks that it forbids."
         remedy += " List any that were pandas categories under `model.categorical`."
         if unseen:
             names = ", ".join(map(repr, unseen))
             remedy = f"It may not accept what it never saw: the new categories in {names}."
-        scores = np.empty(dataset.size)
-        size = self.batch_rows if self.is_row_wise else dataset.size
-        for start in range(0, dataset.size, size or 1):
-            if not dataset.is_derived and dataset.census is None:
-                step(f"scoring, {start / dataset.size:.0%} done")
-            rows = slice(start, start + size)
-            with refusing_unscorable(self.name, remedy):
-                batch = [column[rows] for column in columns]
-                output = self.predict(batch, None if offset is None else offset[rows])
-                output = np.asarray(output, np.float64)
-            scores[rows] = self._one_a_row(output, len(scores[rows]), chosen)
+        scores = Prediction(self, dataset, columns, offset, chosen, remedy).scores()
         optional = {
             "link": self.link,
             "offset": terms,
@@ -153,16 +165,6 @@ class TabularModel(Model):
     @property
     def takes_offset(self) -> bool:
         return self.link is not None
-
-    def _one_a_row(self, output: Array, rows: int, chosen: list[int]) -> Array:
-        if self.classes and output.shape[:1] == (rows,):
-            return probability(self.name, output, chosen, len(self.classes))
-        if output.shape not in ((rows,), (rows, 1)):
-            raise ModelError(
-                f"{self.name}: the model gave an array of shape {output.shape} for {rows:,} rows, "
-                "and a gate needs one score a row. Give the score that decisions rest on."
-            )
-        return output.reshape(rows)
 
 
 def as_matrix(columns: Sequence[Column], dtype: DTypeLike = np.float64) -> Array:

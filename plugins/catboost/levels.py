@@ -5,6 +5,7 @@ each label's likely spellings are hashed, and looked for in the model's JSON exp
 """
 
 import json
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,22 +13,45 @@ from typing import Any
 import catboost
 
 from fairgate.plugin_api.data import Dataset, label_name
+from fairgate.plugin_api.models import in_turn, require_few_values
 
 # A table of statistics is keyed by the label's hash, multiplied by this twice over.
 _MULTIPLIER = 0x4906BA494954CB65
 _EMPTY_SLOT = 2**64 - 1
 
 
-def recover_levels(model: Any, dataset: Dataset, columns: dict[int, str]) -> dict[int, list[str]]:
-    """By position, the levels that the data hold, for the inputs where that can be told."""
-    labels = {at: sorted(set(dataset.distinct(name).texts())) for at, name in columns.items()}
+class Levels:
+    """Remembers its last answer, since every part of a book has the same labels."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._last: tuple[dict[int, list[str]], dict[int, list[str]]] = {}, {}
+
+    def among(self, dataset: Dataset, columns: dict[int, str]) -> dict[int, list[str]]:
+        """By position, the levels that the data hold, for the inputs where that can be told."""
+        labels = {at: _labels(dataset, name) for at, name in columns.items()}
+        asked, levels = self._last
+        if labels != asked:
+            with in_turn():
+                levels = _recover(self._model, labels)
+            self._last = labels, levels
+        return levels
+
+
+def _labels(dataset: Dataset, column: str) -> list[str]:
+    require_few_values(dataset, column)
+    distinct = dataset.distinct(column)
+    return sorted({"", *compress(distinct.texts(), distinct.counts)})
+
+
+def _recover(model: Any, labels: dict[int, list[str]]) -> dict[int, list[str]]:
     tried = {at: set().union(*map(_spellings, texts)) for at, texts in labels.items()}
     export = _export(model, sorted(set().union(*tried.values())))
     described = export["features_info"]
     keys = {each["value"]: _key(each["hash"]) for each in described["cat_features_hash"]}
     levels = {}
     for feature in described["categorical_features"]:
-        if (at := feature["flat_feature_index"]) not in columns:
+        if (at := feature["flat_feature_index"]) not in labels:
             continue
         counted = _counted(export, feature["feature_index"])
         known = counted or {_key(value) for value in feature.get("values", ())}

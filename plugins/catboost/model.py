@@ -22,7 +22,7 @@ from fairgate.plugin_api.models import (
     settle_link,
 )
 
-from .levels import recover_levels
+from .levels import Levels
 
 _LINKS: dict[str, Link] = {
     **dict.fromkeys(("Logloss", "CrossEntropy"), "logit"),
@@ -34,6 +34,7 @@ _LINKS: dict[str, Link] = {
 class CatBoostModel(TabularModel):
     # Each call has a fixed cost, and its predict is quick enough for that to show.
     batch_rows = 500_000
+    is_thread_safe, may_mix_rows = True, False
 
     def __init__(self, source: Any, spec: ModelSpec) -> None:
         name = name_of(source)
@@ -56,26 +57,31 @@ class CatBoostModel(TabularModel):
         self.classes = np.asarray(self.booster.classes_).tolist() or None
         if objective == "CrossEntropy":
             self.classes = self.classes or [0, 1]
+        self._levels = Levels(self.booster)
+        self._categorical = self.booster.get_cat_feature_indices()
+        self.known_inputs = [
+            Input(Form.CATEGORY if at in self._categorical else Form.NUMBER)
+            for at in range(len(stored))
+        ]
 
     def inputs(self, dataset: Dataset) -> list[Input]:
-        categorical = {at: self.features[at] for at in self.booster.get_cat_feature_indices()}
+        categorical = {at: self.features[at] for at in self._categorical}
         undeclared = {at: n for at, n in categorical.items() if n not in self.declared_levels}
-        levels = recover_levels(self.booster, dataset, undeclared) if undeclared else {}
+        levels = self._levels.among(dataset, undeclared) if undeclared else {}
         return [
             Input(Form.CATEGORY, levels.get(at)) if at in categorical else Input()
             for at in range(len(self.features))
         ]
 
     def predict(self, columns: list[Column], offset: Floats | None) -> Any:
-        categorical = self.booster.get_cat_feature_indices()
-        for at in categorical:
+        for at in self._categorical:
             if columns[at].isna().any():
                 raise ModelError(
                     f"{self.name}: column {self.features[at]!r} has blanks, and CatBoost takes no "
                     "blank category. Fill them as they were filled in training."
                 )
         pool = catboost.Pool(
-            as_frame(self.booster.feature_names_, columns), cat_features=categorical
+            as_frame(self.booster.feature_names_, columns), cat_features=self._categorical
         )
         if self.link:
             return apply_link(self.link, self.booster.predict(pool, "RawFormulaVal"), offset)

@@ -5,21 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairgate.arrays import Array, Floats
-from fairgate.data.dataset import Dataset
+from fairgate.arrays import Floats
 from fairgate.errors import ModelError, suggest
 from fairgate.models.digests import LiveModel
+from fairgate.models.function import own_frame
 from fairgate.models.inputs import Column, Form, Input
 from fairgate.models.margins import declared_offsets
 from fairgate.policy.model import ModelSpec
 from fairgate.policy.schema import Policy
 
-_MOST_LABELS = 20
-
 
 class PyfuncModel(LiveModel):
     # One call, as its code may rebase its prices on the whole book.
     is_row_wise = False
+    is_thread_safe = may_give_labels = True
 
     def __init__(self, model: Any, spec: ModelSpec) -> None:
         self.live, schema = model, model.metadata.get_input_schema()
@@ -27,18 +26,17 @@ class PyfuncModel(LiveModel):
         self._names = schema.input_names() if is_named else None
         super().__init__("the pyfunc", spec, self._names)
         self._types = schema.numpy_types() if is_named else [np.dtype(object)] * len(self.features)
+        forms = (Form.NUMBER if kind.kind == "f" else Form.STORED for kind in self._types)
+        self.known_inputs = list(map(Input, forms))
         if spec.output:
             self.facts["output"] = spec.output
-
-    def inputs(self, dataset: Dataset) -> list[Input]:
-        return [Input(Form.NUMBER if kind.kind == "f" else Form.STORED) for kind in self._types]
 
     def offsets(self, policy: Policy) -> list[str]:
         return declared_offsets(self.spec)
 
     def predict(self, columns: list[Column], offset: Floats | None) -> Any:
-        typed = map(_as_signed_for, columns, self._types)
-        frame = pd.DataFrame(dict(zip(self._names or self.features, typed, strict=True)))
+        typed = list(map(_as_signed_for, columns, self._types))
+        frame = own_frame(self._names or self.features, typed)
         rows, output = frame.index, pd.DataFrame(self.live.predict(frame))
         if not output.index.equals(rows):
             raise ModelError(
@@ -46,11 +44,10 @@ class PyfuncModel(LiveModel):
                 "another order. Have it keep the frame's index."
             )
         scores = self._chosen(output.rename(columns=str)).infer_objects().to_numpy()
-        if _are_labels(scores):
+        if scores.dtype.kind not in "fiu":
             raise ModelError(
-                f"{self.name}: it gives labels, not scores: text, or up to {_MOST_LABELS} whole "
-                "numbers. Have it give a probability, or name the model by a URI if it is a "
-                "classifier that was logged in its own flavour."
+                f"{self.name}: it gives labels, not scores. Have it give a probability, or name "
+                "the model by a URI if it is a classifier that was logged in its own flavour."
             )
         return scores
 
@@ -74,9 +71,3 @@ def _as_signed_for(column: Column, kind: "np.dtype[Any]") -> Column:
     with np.errstate(invalid="ignore"):
         narrowed = column.astype(kind)
     return narrowed if kind.kind == "f" or np.array_equal(narrowed, column) else column
-
-
-def _are_labels(output: Array) -> bool:
-    if output.dtype.kind not in "fiu":
-        return True
-    return bool(np.all(output == np.trunc(output))) and len(np.unique(output)) <= _MOST_LABELS

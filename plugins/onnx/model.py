@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 
 from fairgate.plugin_api import ModelError, ModelSpec, name_of, suggest
-from fairgate.plugin_api.data import Array, Dataset, Floats
+from fairgate.plugin_api.data import Array, Floats
 from fairgate.plugin_api.models import (
     Column,
     Form,
@@ -27,6 +27,8 @@ _ERRORS_ONLY_WHEN_FATAL = 4
 
 
 class ONNXModel(TabularModel):
+    is_thread_safe = True
+
     def __init__(self, source: Any, spec: ModelSpec) -> None:
         name = name_of(source)
         with refusing_unloadable(name):
@@ -56,6 +58,13 @@ class ONNXModel(TabularModel):
             self.require_levels(self.features[position])
         self.facts["output"] = self._choose_output()
         self.link = None if self.classes else spec.link
+        self.known_inputs = [
+            Input(Form.LABEL, self._levels.get(at))
+            if at in self._levels or self._types[name].kind == "O"
+            else Input()
+            for name, positions in self._positions.items()
+            for at in positions
+        ]
         if any(shape[:1] == [1] for shape in self._shapes.values()):
             self.batch_rows = 1
 
@@ -66,15 +75,6 @@ class ONNXModel(TabularModel):
     def __getstate__(self) -> dict[str, Any]:
         """A session cannot be pickled, so each process starts its own."""
         return {key: value for key, value in vars(self).items() if key != "_session"}
-
-    def inputs(self, dataset: Dataset) -> list[Input]:
-        return [
-            Input(Form.LABEL, self._levels.get(at))
-            if at in self._levels or self._types[name].kind == "O"
-            else Input()
-            for name, positions in self._positions.items()
-            for at in positions
-        ]
 
     def predict(self, columns: list[Column], offset: Floats | None) -> Any:
         feeds = {}

@@ -10,7 +10,7 @@ import pyarrow as pa
 import xgboost
 
 from fairgate.plugin_api import Link, ModelSpec, Policy, name_of
-from fairgate.plugin_api.data import Dataset, Floats
+from fairgate.plugin_api.data import Floats
 from fairgate.plugin_api.models import (
     Column,
     Form,
@@ -30,6 +30,8 @@ _LINKS: dict[str, Link] = {
 
 
 class XGBoostModel(TabularModel):
+    is_thread_safe, may_mix_rows = True, False
+
     def __init__(self, source: Any, spec: ModelSpec) -> None:
         name = name_of(source)
         with refusing_unloadable(name):
@@ -58,8 +60,9 @@ class XGBoostModel(TabularModel):
         self.link = settle_link(
             name, spec, objective, _LINKS.get(objective), is_custom=self._is_raw
         )
+        self.known_inputs = self._stored_inputs()
 
-    def inputs(self, dataset: Dataset) -> list[Input]:
+    def _stored_inputs(self) -> list[Input]:
         kinds = self.booster.feature_types or ["float"] * len(self.features)
         stored = _stored_levels(self.booster) if "c" in kinds else {}
         inputs = []

@@ -26,6 +26,8 @@ def decline_rate_ratio(summaries, options):
 class Scorecard(Model):
     """A JSON file of base points, and the points for each unit of each input."""
 
+    is_row_wise = is_thread_safe = True
+
     def __init__(self, path, spec):
         content = path.read_bytes()
         self.card, self.sha256 = json.loads(content), sha256(content).hexdigest()
