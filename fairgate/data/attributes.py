@@ -63,7 +63,10 @@ class Protected:
         return np.bincount(codes, minlength=len(self.groups))
 
     def without_rows(self) -> "Protected":
-        arrays = {k: v[:0].copy() for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return self.at(np.arange(0))
+
+    def at(self, rows: Ints) -> "Protected":
+        arrays = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **arrays)  # type: ignore[arg-type]
 
     def with_bands(self) -> "Protected":

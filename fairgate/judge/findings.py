@@ -130,6 +130,9 @@ class Drivers(Record):
     gap: Figure = Field(default=None, description="Null if the model refused the mixed rows.")
     scale: Literal["log-odds", "log", "score"] = "score"
     pairs: int = Field(default=0, description="The sample: one row of each group in a pair.")
+    rows_drawn: int | None = Field(
+        default=None, description="Of a large book, the random rows that the pairs came from."
+    )
     inputs: list[Driver] = Field(default=[], description="Largest first. They sum to the gap.")
 
     def explains(self, finding: Finding) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fairgate.arrays import Array, Floats, Ints
+from fairgate.arrays import Array, Bools, Floats, Ints
 from fairgate.data.attributes import AUTOMATIC_BANDS
 from fairgate.data.book import Book
 from fairgate.data.portfolio import Portfolio
@@ -130,6 +130,11 @@ class Summaries:
         """Another grouping of some rows. In it, a quantity with no bands is cut into fifths."""
         portfolio = self._summariser.banded if by else self.portfolio
         return Summaries(self._summariser, portfolio, by, among)
+
+    def of_rows(self, book: Book, rows: Bools) -> "Summaries":
+        """The same grouping of some rows of a book that is in memory, such as a sample."""
+        summariser = Summariser(self._summariser.loaded, Portfolio.of(book))
+        return Summaries(summariser, summariser.portfolio, self.by, Segment(among=lambda _: rows))
 
     def check_of(self, options: MetricOptions) -> BoundCheck:
         """The check that a metric is measuring, known by the options that it was given."""
