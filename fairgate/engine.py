@@ -11,7 +11,7 @@ from fairgate.measuring import run_check
 from fairgate.parts.releasing import releasing
 from fairgate.policy.loading import PolicySource, load_policy
 from fairgate.progress import showing_progress
-from fairgate.proxies.drivers import Explainer
+from fairgate.proxies.drivers import with_drivers
 from fairgate.registry import installed
 from fairgate.result import Result
 from fairgate.summaries.summaries import Summariser
@@ -49,7 +49,7 @@ def check(
         summariser = Summariser(loaded, inputs.portfolio)
         checks = [run_check(each, summariser, registry) for each in loaded.checks]
         if inputs.model:
-            checks = list(map(Explainer(summariser).explain, loaded.checks, checks))
+            checks = with_drivers(summariser, checks)
         data_record = inputs.data_record()
     checks += [each.model_copy(update={"owner": loaded.policy.owner}) for each in inputs.checks]
     files = {"data": data_record.file} | ({"model": inputs.model.file} if inputs.model else {})

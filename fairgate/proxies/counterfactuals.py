@@ -17,11 +17,12 @@ from fairgate.proxies.flips import Flips
 from fairgate.proxies.graph import descendants
 from fairgate.proxies.recodings import Recodings, too_few_rows
 from fairgate.proxies.sampling import draw, undivided
+from fairgate.samples.drawing import sample_of
 from fairgate.summaries.summaries import Summaries
 
 
 def counterfactual_stability(summaries: Summaries, options: CounterfactualOptions) -> Measurement:
-    scorer, groups = summaries.book.dataset.scorer, undivided(summaries)
+    scorer, groups = summaries.portfolio.outline.dataset.scorer, undivided(summaries)
     if not scorer:
         message = "counterfactual_stability runs the model on changed rows. Name a `model`."
         raise summaries.mistake(options, message)
@@ -40,20 +41,21 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
             "List it under `causes`."
         )
         return Measurement([], obstacle=obstacle, groups=groups)
-    donors = donor_rows(summaries, attribute, flipped)
+    cover = recodings.source
+    donors = donor_rows(cover.book, summaries.policy, attribute, flipped)
     if len(donors) < 2:
         obstacle = f"Under two values of {attribute} have {FEWEST_PUBLISHED_ROWS} rows to flip to."
         return Measurement([], obstacle=obstacle, groups=groups)
     if not moved:
         return Measurement([_Untouched(groups.rows.astype(np.float64), attribute)], groups=groups)
-    if len(donors) > MOST_VALUES and summaries.book.attributes[attribute].quantity is None:
+    if len(donors) > MOST_VALUES and cover.book.attributes[attribute].quantity is None:
         message = f"{attribute!r} has {len(donors):,} values, and the limit is {MOST_VALUES}."
         raise summaries.mistake(options, f"{message} Recode its column.")
-    rows, weights = draw(
-        summaries, columns, summaries.included.marks(summaries.book), options.sample
-    )
-    flips = Flips(summaries, options, columns, flipped, donors)
-    scores = flips.scores(rows)
+    source = sample_of(summaries.portfolio, summaries.policy, summaries.included, options.sample)
+    rows, weights = draw(summaries, source, columns, options.sample)
+    sample = source.book.dataset.take(rows, columns)
+    flips = Flips(summaries, options, cover, columns, flipped, donors)
+    scores = flips.scores(sample)
     is_stable, moves = flips.is_stable(scores), np.abs(scores - scores[0]).max(axis=0)
     facts: dict[str, Any] = {
         "sample": len(rows),
@@ -65,8 +67,8 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
         "mean_move": np.average(moves, weights=weights),
         "move_95th_percentile": np.quantile(moves, 0.95, method="inverted_cdf", weights=weights),
         "decision_flips": None,
-        "error_of_the_fit": flips.error_of_the_fit(rows, weights),
-    }
+        "error_of_the_fit": flips.error_of_the_fit(sample, weights),
+    } | source.facts
     if (decision := summaries.policy.decision) and decision.cut_off:
         sides = meets(scores, decision.cut_off)
         facts["decision_flips"] = np.average((sides != sides[0]).any(axis=0), weights=weights)

@@ -3,25 +3,26 @@
 import numpy as np
 
 from fairgate.arrays import Floats, Ints
+from fairgate.data.book import Book
 from fairgate.data.dataset import Dataset
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
+from fairgate.policy.schema import Policy
 from fairgate.proxies.dependence import Coded
 from fairgate.proxies.variables import as_numbers
-from fairgate.summaries.summaries import Summaries
 
 MOST_VALUES = 200
 _WORTH_OF_A_BLANK = 0.1
 
 
-def donor_rows(summaries: Summaries, name: str, flipped: list[str]) -> Ints:
+def donor_rows(book: Book, policy: Policy, name: str, flipped: list[str]) -> Ints:
     """One for each label that is not blank or rare, or for each of a quantity's values, in order.
 
-    They come from the whole book, since a segment may hold only some of the values.
+    `book` must cover the whole portfolio, since a segment may hold only some of the values.
     """
-    dataset, column = summaries.book.dataset, summaries.policy.column_of(name)
-    attribute = summaries.book.attributes[name]
+    dataset, column = book.dataset, policy.column_of(name)
+    attribute = book.attributes[name]
     order = _most_typical_first(dataset, column, flipped)
-    if attribute.quantity is not None and not summaries.policy.protected[name].ordered:
+    if attribute.quantity is not None and not policy.protected[name].ordered:
         known = order[~np.isnan(attribute.quantity[order])]
         known = known[np.argsort(attribute.quantity[known], kind="stable")]
         ranked = attribute.quantity[known]

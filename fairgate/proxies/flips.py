@@ -1,21 +1,27 @@
 """Scores a sample's rows as they are, and as they would be with each value of an attribute."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
 from fairgate.arrays import Bools, Floats, Ints
 from fairgate.data.columns import decoded
+from fairgate.data.dataset import Dataset
+from fairgate.data.segments import Segment
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.metrics.catalogue.proxies import CounterfactualOptions
 from fairgate.proxies.sampling import draw
 from fairgate.proxies.twins import FITTED_ROWS, CausalModel
 from fairgate.proxies.variables import quantity
+from fairgate.samples.drawing import Sample
 from fairgate.summaries.summaries import Summaries
 
 _REFITS = 30
 _ROWS_A_REFIT = 1000
 _VALUES_A_REFIT = 20
+_FITTED_ROWS_A_LABEL = 50
 _ROUNDING = 1e-6
 """Single-precision arithmetic can give one row two scores that differ by this share."""
 
@@ -25,20 +31,25 @@ class Flips:
         self,
         summaries: Summaries,
         options: CounterfactualOptions,
+        cover: Sample,
         columns: list[str],
         flipped: list[str],
         donors: Ints,
     ) -> None:
-        """Of `columns`, which are all that is read, the `flipped` take each donor's values."""
-        self._dataset, policy = summaries.book.dataset, summaries.policy
+        """Of `columns`, which are all that is read, the `flipped` take each donor's values.
+
+        The donors are rows of `cover`, to which the graph is also fitted.
+        """
+        book, policy = cover.book, summaries.policy
+        self._dataset = book.dataset
         self._options, self._seed = options, policy.statistics.seed
-        self._columns, self._flipped, self._donors = columns, flipped, donors
+        self._flipped, self._donors = flipped, donors
         self._attribute = policy.column_of(summaries.by[0])
         self._is_quantity = quantity(self._dataset, self._attribute) is not None
         # A segment may hold one value of the attribute, and so show nothing of its effects.
-        book = summaries.book
-        among = book.attributes[summaries.by[0]].kept & (True if book.used is None else book.used)
-        self._fitted, self._weights = draw(summaries, options.columns(), among, FITTED_ROWS)
+        cover = replace(cover, marks=cover.marks & Segment(stating=summaries.by).marks(book))
+        kept = self._of_small_labels(cover) if cover.is_drawn and not self._is_quantity else None
+        self._fitted, self._weights = draw(summaries, cover, options.columns(), FITTED_ROWS, kept)
         self._fit = partial(
             CausalModel,
             self._dataset.take(self._fitted, columns),
@@ -49,6 +60,12 @@ class Flips:
         )
         self._causal = self._fit(weights=self._weights)
 
+    def _of_small_labels(self, cover: Sample) -> Bools:
+        """The rows of those that a random fit might have too few of."""
+        codes = self._dataset.labels(self._attribute).codes
+        counts = np.bincount(codes, cover.marks)
+        return np.asarray(counts[codes] * FITTED_ROWS < _FITTED_ROWS_A_LABEL * counts.sum())
+
     def has_unfitted_value(self) -> bool:
         """Whether the graph has too few rows of a donor's label to know what it causes."""
         if not self._causal.descendants or self._is_quantity:
@@ -57,21 +74,24 @@ class Flips:
         fitted = np.bincount(labels.codes[self._fitted], minlength=len(labels.names))
         return bool(fitted[labels.codes[self._donors]].min() < FEWEST_PUBLISHED_ROWS)
 
-    def scores(self, rows: Ints) -> Floats:
+    def scores(self, sample: Dataset) -> Floats:
         """The rows' own scores, and under them their scores with each donor's attribute."""
-        return self._scores(rows, self._causal, self._donors)
+        return self._scores(sample, self._causal, self._donors)
 
-    def _scores(self, rows: Ints, causal: CausalModel, donors: Ints) -> Floats:
-        dataset, scorer = self._dataset, self._dataset.scorer
+    def _scores(self, sample: Dataset, causal: CausalModel, donors: Ints) -> Floats:
+        scorer, size, copies = sample.scorer, sample.size, len(donors) + 1
         assert scorer
-        sample, copies = dataset.take(rows, self._columns), len(donors) + 1
+        tables = [each.table for each in (sample, self._dataset.take(donors, self._flipped))]
+        givers = {
+            name: pa.chunked_array([decoded(t.columns[name]).combine_chunks() for t in tables])
+            for name in self._flipped
+        }
         luck, scores = causal.draw_luck(sample), []
-        for batch in scorer.batches(len(rows), copies):
-            own = np.arange(len(rows))[batch]
+        for batch in scorer.batches(size, copies):
+            own = np.arange(size)[batch]
             repeated = np.tile(own, copies)
-            givers = np.append(rows[own], np.repeat(donors, len(own)))
-            given = dataset.take(givers, self._flipped).table.columns
-            values = {name: decoded(column) for name, column in given.items()}
+            rows = np.append(own, np.repeat(size + np.arange(len(donors)), len(own)))
+            values = {name: column.take(rows) for name, column in givers.items()}
             twins = causal.twin(sample.take(repeated), values, luck[repeated])
             scores.append(scorer(twins).reshape(copies, -1))
         return np.hstack(scores)
@@ -81,14 +101,15 @@ class Flips:
         allowed = (options.epsilon or 0) * (size if options.relative else 1) + _ROUNDING * size
         return np.asarray((np.abs(scores - scores[0]) <= allowed).all(axis=0))
 
-    def error_of_the_fit(self, rows: Ints, weights: Floats) -> float:
+    def error_of_the_fit(self, sample: Dataset, weights: Floats) -> float:
         """The standard error that estimating the graph adds to the stable share.
 
         A fit to half of the rows strays from the full one as far as that does from the truth.
         """
         if not self._causal.descendants:
             return 0
-        rows, weights = rows[:_ROWS_A_REFIT], weights[:_ROWS_A_REFIT]
+        weights = weights[:_ROWS_A_REFIT]
+        sample = sample.take(np.arange(len(weights)))
         random, size = np.random.default_rng(self._seed), len(self._weights)
         halves = (random.permutation(size) < size / 2 for _ in range(_REFITS))
         fits = [self._causal, *(self._fit(weights=self._weights * half) for half in halves)]
@@ -96,7 +117,7 @@ class Flips:
         if self._is_quantity:
             # Neighbouring values share their errors, so a spread of them will do.
             donors = donors[np.unique(np.linspace(0, len(donors) - 1, _VALUES_A_REFIT).astype(int))]
-        stable = [self.is_stable(self._scores(rows, fit, donors)) for fit in fits]
+        stable = [self.is_stable(self._scores(sample, fit, donors)) for fit in fits]
         shares = np.average(stable, 1, weights)
         # The divisor gives the variance of Student's t, since the refits are few.
         return float(np.sqrt(np.sum((shares[1:] - shares[0]) ** 2) / (_REFITS - 2)))

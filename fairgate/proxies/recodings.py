@@ -10,9 +10,11 @@ from fairgate.judge.readings import FEWEST_ASSESSED_ROWS
 from fairgate.labels import NOT_STATED
 from fairgate.metrics.catalogue.proxies import InputOptions
 from fairgate.models.features import spelling
+from fairgate.proxies.covering import covering
 from fairgate.proxies.dependence import Coded, follows
 from fairgate.proxies.sampling import content_hashes, lowest
 from fairgate.proxies.variables import as_numbers
+from fairgate.samples.drawing import Sample
 from fairgate.summaries.summaries import Summaries
 
 _MOST_ROWS = 100_000
@@ -25,7 +27,7 @@ _LEAST_SHARE_KEPT = 0.25
 
 def inputs_of(summaries: Summaries, options: InputOptions) -> list[str]:
     """Listed inputs add to a model's own, and cannot hide one."""
-    dataset = summaries.book.dataset
+    dataset = summaries.portfolio.outline.dataset
     names = dict.fromkeys([*dataset.features, *options.columns()])
     if not names:
         raise summaries.mistake(
@@ -45,11 +47,12 @@ class Recodings:
     """How some columns stand to one attribute, in all but a few rows."""
 
     def __init__(self, summaries: Summaries, name: str, columns: Iterable[str]) -> None:
-        spec, attribute = summaries.policy.protected[name], summaries.book.attributes[name]
+        self.source = source = covering(summaries.portfolio, summaries.policy, name)
+        spec, attribute = summaries.policy.protected[name], source.book.attributes[name]
         own = list((spec.probabilities or {}).values()) or [summaries.policy.column_of(name)]
         columns, self._names = list(dict.fromkeys(columns)), set(map(spelling, own))
-        rows = _sample(summaries, own, columns)
-        sample = summaries.book.dataset.take(rows, [*own, *columns])
+        rows = _sample(source, own, columns, summaries.policy.statistics.seed)
+        sample = source.book.dataset.take(rows, [*own, *columns])
         self._columns = {column: Coded.of(as_numbers(sample, column)) for column in columns}
         self._own = [Coded.of(as_numbers(sample, column)) for column in own]
         self._is_estimated, self._subsets = spec.is_estimated, [np.ones(len(rows), bool)]
@@ -97,17 +100,16 @@ class Recodings:
         )
 
 
-def _sample(summaries: Summaries, own: list[str], columns: list[str]) -> Ints:
+def _sample(source: Sample, own: list[str], columns: list[str], seed: int) -> Ints:
     """Of a large book, as many rows for each of the attribute's values, so that none is lost."""
-    dataset = summaries.book.dataset
-    everyone = np.arange(dataset.size)
-    if dataset.size <= _MOST_ROWS:
+    dataset, everyone = source.book.dataset, np.flatnonzero(source.marks)
+    if len(everyone) <= _MOST_ROWS:
         return everyone
-    hashes = content_hashes(dataset, [*own, *columns], summaries.policy.statistics.seed)
-    ranks = Coded.of(as_numbers(dataset, own[0])).ranks
+    hashes = content_hashes(dataset, [*own, *columns], seed)
+    ranks = Coded.of(as_numbers(dataset, own[0])[everyone]).ranks
     if (count := int(ranks.max()) + 1) > _MOST_VALUES_TO_TABULATE:
-        return lowest(hashes, everyone, _MOST_ROWS)
-    strata = (np.flatnonzero(ranks == rank) for rank in range(count))
+        return everyone if source.is_drawn else lowest(hashes, everyone, _MOST_ROWS)
+    strata = (everyone[ranks == rank] for rank in range(count))
     return np.concatenate([lowest(hashes, rows, _MOST_ROWS // count) for rows in strata])
 
 

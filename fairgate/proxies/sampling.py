@@ -8,6 +8,7 @@ import numpy as np
 from fairgate.arrays import Array, Bools, Floats, Ints
 from fairgate.data.dataset import Dataset
 from fairgate.proxies.targets import attribute_content
+from fairgate.samples.drawing import Sample
 from fairgate.summaries.groups import Groups
 from fairgate.summaries.hashing import Hashes, column_content, row_hashes
 from fairgate.summaries.summaries import Summaries
@@ -28,21 +29,30 @@ def lowest(hashes: Hashes, among: Ints, size: int) -> Ints:
 
 
 def draw(
-    summaries: Summaries, columns: Sequence[str], among: Bools, size: int
+    summaries: Summaries,
+    sample: Sample,
+    columns: Sequence[str],
+    size: int,
+    kept: Bools | None = None,
 ) -> tuple[Ints, Floats]:
-    """A sample of a grouping's rows, and their weights, scaled to a mean of 1."""
-    book = summaries.book
+    """Some of a sample's marked rows, and their weights, scaled to a mean of 1.
+
+    `kept` marks rows that are taken before any other.
+    """
+    book = sample.book
     weights = book.roles.get("weight", np.ones(book.dataset.size))
     content = [each for name in summaries.by for each in attribute_content(book.attributes[name])]
     seed = summaries.policy.statistics.seed
     hashes = content_hashes(book.dataset, columns, seed, [weights, *content])
-    rows = lowest(hashes, np.flatnonzero(among), size)
+    first = sample.marks & (False if kept is None else kept)
+    rows = lowest(hashes, np.flatnonzero(first), size)
+    rows = np.append(rows, lowest(hashes, np.flatnonzero(sample.marks & ~first), size - len(rows)))
     return rows, weights[rows] * len(rows) / weights[rows].sum()
 
 
 def undivided(summaries: Summaries) -> Groups:
     """A grouping's rows as one group, for a metric that also takes a quantity with no bands."""
-    rows = np.array([np.count_nonzero(summaries.included.marks(summaries.book))])
+    rows = np.array([summaries.headcount.rows])
     return Groups(summaries.by, [()], rows, rows.astype(np.float64))
 
 

@@ -1,6 +1,8 @@
 """How well a model's inputs predict a protected attribute."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import add
 from statistics import NormalDist
 from typing import Any
 
@@ -14,7 +16,8 @@ from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.proxies.learning import FOLDS, Fit, Predictor, Target
 from fairgate.proxies.recodings import Recodings, inputs_of
 from fairgate.proxies.sampling import draw, undivided
-from fairgate.proxies.targets import Membership, group_count, groups_present, memberships, stated
+from fairgate.proxies.targets import Membership, Stated, group_count, group_sizes, memberships
+from fairgate.samples.drawing import sample_of
 from fairgate.summaries.summaries import Summaries
 
 MOST_GROUPS = 50
@@ -26,7 +29,10 @@ _OF_SMALL_GROUPS = (
 
 
 def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
-    if (count := group_count(summaries)) > MOST_GROUPS:
+    by = summaries.by
+    # A quantity by itself is predicted as a number, and in an intersection is cut into fifths.
+    portfolio = (summaries.regrouped(by, summaries.segment) if len(by) > 1 else summaries).portfolio
+    if (count := group_count(portfolio.outline.attributes[name] for name in by)) > MOST_GROUPS:
         raise summaries.mistake(
             options,
             f"{' by '.join(summaries.by)} makes {count:,} groups, and proxy_strength takes "
@@ -36,8 +42,15 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
     permitted = _permitted(summaries, inputs)
     inputs = [name for name in inputs if name not in permitted]
     groups = undivided(summaries)
-    rows, weights = draw(summaries, inputs, stated(summaries), options.sample)
-    everyone = memberships(summaries, rows, weights) if len(rows) else []
+    stated = replace(summaries.included, among=Stated(by))
+    sizes = portfolio.books.reduce(partial(group_sizes, by=by, segment=stated), add)
+    # Groupings that every row states share one sample.
+    segment = summaries.included if sizes.total() == summaries.headcount.rows else stated
+    everyone: list[Membership] = []
+    if sizes:
+        source = sample_of(portfolio, summaries.policy, segment, options.sample)
+        rows, weights = draw(summaries, source, inputs, options.sample)
+        everyone = memberships(summaries, source.book, rows, weights)
     assessed = [each for each in everyone if _has_enough_rows(each)]
     if not inputs or not assessed:
         obstacle = f"No group has {FEWEST_ASSESSED_ROWS} rows both in it and out of it."
@@ -45,11 +58,11 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
         return Measurement([], obstacle=obstacle, groups=groups)
     left = [each.values for each in everyone if not _has_enough_rows(each)]
     small = [float(np.average(values, weights=weights)) for values in left if values.any()]
-    missed = max(len(small), groups_present(summaries) - len(assessed))
+    missed = max(len(small), len(sizes) - len(assessed))
     if len(assessed) == 2 and not missed:
         # To know one of two groups is to know the other.
         assessed = [min(assessed, key=lambda each: (each.clarity, each.values.sum()))]
-    sample, folds = summaries.book.dataset.take(rows, inputs), np.arange(len(rows)) % FOLDS
+    sample, folds = source.book.dataset.take(rows, inputs), np.arange(len(rows)) % FOLDS
     predictors = {name: Predictor(sample, name) for name in inputs}
     together, clues = None, []
     if options.together and len(inputs) > 1:
@@ -67,7 +80,9 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
         clues += [_Clue.of(name, membership, target, fit) for name, fit in fits.items()]
     facts = {"sample": len(rows), "permitted_inputs": permitted, "groups_too_small": missed}
     is_partial = sum(small) > summaries.policy.statistics.max_unassessed
-    strongest = _Strongest(clues, len(rows), facts, is_partial, summaries.is_estimated)
+    strongest = _Strongest(
+        clues, len(rows), facts | source.facts, is_partial, summaries.is_estimated
+    )
     assumed = [_OF_AN_ESTIMATE] * summaries.is_estimated + [_OF_SMALL_GROUPS] * bool(missed)
     strongest.assumes = ", and ".join(assumed) or None
     return Measurement([strongest], groups=groups)

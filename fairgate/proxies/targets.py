@@ -1,6 +1,7 @@
 """What `proxy_strength` predicts: membership of each group, or a quantity that has no bands."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -9,6 +10,8 @@ import numpy as np
 
 from fairgate.arrays import Array, Bools, Floats, Ints
 from fairgate.data.attributes import Protected
+from fairgate.data.book import Book
+from fairgate.data.segments import Segment
 from fairgate.labels import NOT_STATED, label_key
 from fairgate.policy.attributes import Attribute
 from fairgate.summaries.hashing import by_frequency
@@ -26,15 +29,20 @@ class Membership:
     """The share of the true membership's variance that `values` account for."""
 
 
-def stated(summaries: Summaries) -> Bools:
-    """The grouping's rows in which every attribute is known."""
-    rows = summaries.included.marks(summaries.book)
-    for attribute in map(summaries.book.attributes.__getitem__, summaries.by):
-        if attribute.quantity is not None:
-            rows = rows & ~np.isnan(attribute.quantity)
-        elif NOT_STATED in attribute.groups:
-            rows = rows & (attribute.codes != attribute.groups.index(NOT_STATED))
-    return rows
+@dataclass(frozen=True)
+class Stated:
+    """Marks the rows in which some attributes are all known."""
+
+    by: tuple[str, ...]
+
+    def __call__(self, book: Book) -> Bools:
+        rows = np.ones(book.dataset.size, bool)
+        for attribute in map(book.attributes.__getitem__, self.by):
+            if attribute.quantity is not None:
+                rows &= ~np.isnan(attribute.quantity)
+            elif NOT_STATED in attribute.groups:
+                rows &= attribute.codes != attribute.groups.index(NOT_STATED)
+        return rows
 
 
 def attribute_content(attribute: Protected) -> Iterator[Array]:
@@ -47,24 +55,23 @@ def attribute_content(attribute: Protected) -> Iterator[Array]:
         yield by_frequency(attribute.codes)
 
 
-def group_count(summaries: Summaries) -> int:
-    attributes = (summaries.book.attributes[name].with_bands() for name in summaries.by)
+def group_count(attributes: Iterable[Protected]) -> int:
     return prod(len(set(each.groups) - {NOT_STATED}) for each in attributes)
 
 
-def groups_present(summaries: Summaries) -> int:
-    """How many have a row in the book, though a sample may miss them."""
-    rows = stated(summaries)
+def group_sizes(book: Book, by: tuple[str, ...], segment: Segment) -> Counter[int]:
+    """Of the groups that have a row. A quantity with no bands makes one."""
+    rows = segment.marks(book)
     cells = np.zeros(np.count_nonzero(rows), np.int64)
-    for attribute in map(summaries.book.attributes.__getitem__, summaries.by):
-        attribute = attribute.with_bands() if len(summaries.by) > 1 else attribute
+    for attribute in map(book.attributes.__getitem__, by):
         if attribute.codes is not None:
             cells = cells * len(attribute.groups) + attribute.codes[rows]
-    return int(np.count_nonzero(np.bincount(cells)))
+    sizes = np.bincount(cells)
+    return Counter({int(cell): int(sizes[cell]) for cell in np.flatnonzero(sizes)})
 
 
-def memberships(summaries: Summaries, rows: Ints, weights: Floats) -> list[Membership]:
-    attributes = [summaries.book.attributes[name] for name in summaries.by]
+def memberships(summaries: Summaries, book: Book, rows: Ints, weights: Floats) -> list[Membership]:
+    attributes = [book.attributes[name] for name in summaries.by]
     if len(attributes) == 1 and attributes[0].codes is None:
         assert attributes[0].quantity is not None
         values = attributes[0].quantity[rows]
@@ -91,7 +98,6 @@ def shares_of(attribute: Protected, group: int, rows: Ints | slice) -> Array:
 def _groups(
     attribute: Protected, spec: Attribute, rows: Ints, weights: Floats
 ) -> list[tuple[str, Array, float]]:
-    attribute = attribute.with_bands()
     names = [name for name in attribute.groups if name != NOT_STATED]
     columns = np.array([shares_of(attribute, attribute.groups.index(n), rows) for n in names])
     clarities = np.fmax(np.minimum(_clarities(spec, names, columns, weights), 1), _LEAST_CLARITY)

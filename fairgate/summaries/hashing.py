@@ -18,12 +18,33 @@ def row_hashes(columns: Iterable[Array], seed: int) -> Hashes:
     Identical rows are numbered and so hashed apart, or they would all fall on one side of a
     split. Which gets which number cannot matter, provided that `columns` has all that is used.
     """
+    hashes = plain_hashes(columns, seed)
+    return hashed_apart(hashes, places_among_equals(hashes))
+
+
+def plain_hashes(columns: Iterable[Array], seed: int, blank: float = np.inf) -> Hashes:
+    """The same for identical rows."""
     hashes = np.frombuffer(sha256(str(seed).encode()).digest(), "<u8", count=1)
     for column in columns:
         # Adding 0 makes one number of 0 and -0, and NaN has many spellings too.
-        numbers = np.where(np.isnan(column), np.inf, column.astype(np.float64) + 0)
+        numbers = np.add(column, 0, dtype=np.float64)
+        numbers[np.isnan(numbers)] = blank
         hashes = _mix(hashes ^ numbers.view(np.uint64))
-    return _mix(hashes + _copy_numbers(hashes))
+    return hashes
+
+
+def hashed_apart(hashes: Hashes, copy_numbers: Ints) -> Hashes:
+    return _mix(hashes + copy_numbers.astype(np.uint64))
+
+
+def places_among_equals(values: Array) -> Ints:
+    """How many of the earlier values are the same as each."""
+    order = np.argsort(values, kind="stable")
+    ranked, places = values[order], np.arange(len(values))
+    is_first = np.append(True, ranked[1:] != ranked[:-1])
+    numbers = np.empty_like(places)
+    numbers[order] = places - np.maximum.accumulate(places * is_first)
+    return numbers
 
 
 def column_content(dataset: Dataset, column: str) -> Array:
@@ -37,15 +58,6 @@ def by_frequency(codes: Ints) -> Ints:
     """Renumbers labels from the rarest, so that their names matter only where counts tie."""
     slots = codes.astype(np.intp) + 1
     return np.argsort(np.argsort(np.bincount(slots), kind="stable"))[slots]
-
-
-def _copy_numbers(hashes: Hashes) -> Hashes:
-    order = np.argsort(hashes)
-    ranked, places = hashes[order], np.arange(len(hashes), dtype=np.uint64)
-    is_first = np.append(True, ranked[1:] != ranked[:-1])
-    numbers = np.empty_like(places)
-    numbers[order] = places - np.maximum.accumulate(places * is_first)
-    return numbers
 
 
 def _mix(bits: Hashes) -> Hashes:

@@ -2,15 +2,17 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from scipy.stats import binom, norm
 
 from fairgate.errors import PolicyError
 from fairgate.report.html import render_html
 from fairgate.summaries.hashing import row_hashes
 from tests.books import SCORED, approvals, gate, scored_book
 from tests.dependent_books import PRICED, PROTECTED, priced_book
-from tests.invariance import assert_same_findings
+from tests.invariance import assert_same_findings, in_parts
+from tests.sampled_books import assert_same_results, sampling_beyond
 
 PRICES = {"metric": "worst_subgroup", "of": "mean_score_ratio", "max": 1.15}
 IMPACT = {"metric": "worst_subgroup", "of": "disparate_impact_ratio", "min": 0.8}
@@ -144,6 +146,57 @@ def test_row_order_and_label_names_change_nothing(seed):
     book = priced_book(seed, rows=4001)
     changed = book.replace({"sex": {"female": "woman"}}).sample(frac=1, random_state=seed)
     assert_same_findings(search(book), search(changed), {"woman": "female"})
+
+
+@pytest.mark.parametrize("most", [1000, 2500, 10**6], ids=["unsplit", "segment", "whole"])
+@settings(max_examples=2, phases=[Phase.generate])
+@given(seed=st.integers(0, 1000), part=st.integers(700, 3000), is_tied=st.booleans())
+def test_parts_change_nothing(most, seed, part, is_tied):
+    book = priced_book(seed, rows=6001)
+    book = book.round({"price": 1}) if is_tied else book
+    book["channel"] = np.where(book.index % 3, "agent", "web")
+    check = PRICES | {"where": {"channel": "web"}, "by": [["sex", "age"]], "min_rows": 100}
+    changed = book.replace({"sex": {"female": "woman"}}).sample(frac=1, random_state=seed)
+    with sampling_beyond(most):
+        first = search(book, check, PROTECTED)
+        with in_parts(part):
+            assert_same_results(first, search(changed, check, PROTECTED), {"woman": "female"})
+    assert ("pairs_allowed_for" in only(first).details) == (most == 1000)
+
+
+def test_rows_too_many_to_hold_all_measure_the_worst_with_every_pair_allowed_for():
+    book = approvals({"a": (1600, 2000), "b": (1500, 2000), "c": (1000, 2000)})
+    with sampling_beyond(1000):
+        result = gate(book, IMPACT)
+    found = only(result)
+    assert (found.verdict, found.group, found.rows) == ("fail", ["c"], 2000)
+    assert found.details["pairs_allowed_for"] == 6
+    error = np.sqrt(1 / 1000 + 1 / 1600 - 2 / 2000)
+    assert found.high == pytest.approx(0.625 * np.exp(norm.isf(0.025 / 6) * error), abs=0.001)
+    assert "played no part" not in render_html(result)
+
+
+def test_without_a_split_a_small_groups_breach_is_not_lost_behind_a_large_groups_gap():
+    book = approvals({"a": (40_000, 50_000), "b": (33_000, 50_000), "c": (116, 200)})
+    with sampling_beyond(1000):
+        found = only(gate(book, IMPACT))
+    assert (found.verdict, found.group) == ("fail", ["c"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("lowest", "least", "mistake"), [(0.8, 0.9999, "fail"), (0.64, 0.801, "pass")]
+)
+def test_without_a_split_mistakes_are_as_rare_as_promised(lowest, least, mistake):
+    """At parity the worst of many looks harmed, and one that is harmed may look well."""
+    chances = [0.8] * 19 + [lowest]
+    books = (
+        approvals({f"g{at}": (approved, 400) for at, approved in enumerate(counts)})
+        for counts in np.random.default_rng(0).binomial(400, chances, (200, 20))
+    )
+    with sampling_beyond(1000):
+        verdicts = [gate(book, IMPACT | {"min": least}).verdict for book in books]
+    assert verdicts.count(mistake) <= binom.ppf(0.95, len(verdicts), 0.025)
 
 
 def test_hashes_are_even_and_follow_the_seed():

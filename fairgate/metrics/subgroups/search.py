@@ -1,20 +1,20 @@
-"""Measures every subgroup, on all the rows and on the half that picks the worst."""
+"""Measures every subgroup, on all the rows and on any half that picks the worst."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from fairgate.arrays import Array, Bools
-from fairgate.data.segments import Segment
+from fairgate.arrays import Bools
 from fairgate.metrics.catalogue.intersections import SubgroupOptions
 from fairgate.metrics.estimates import Interval, quantile
+from fairgate.metrics.subgroups.halving import halves
 from fairgate.metrics.subgroups.pairs import Measured, Pair
 from fairgate.metrics.subgroups.screening import skipped_breaches
-from fairgate.summaries.hashing import by_frequency, column_content, row_hashes
 from fairgate.summaries.summaries import Summaries
 
 MOST_GROUPINGS = 200
@@ -43,30 +43,48 @@ class Search:
                 "List the attributes to search, as in `by: [[sex, age]]`."
             )
             raise summaries.mistake(options, message)
-        self._segment = summaries.segment.marks(summaries.book)
-        self._picks = self._first_half()
+        self._halves = halves(summaries, self._names, options.columns())
         self.obstacle: str | None = None
         self.doubt: str | None = None
         self.passed_over = 0
         """How many subgroups are too small to search."""
         self._groupings = [each for each in map(self._survey, self._subsets()) if each.pairs]
+        self._pair_count = sum(len(each.pairs) for each in self._groupings)
+
+    @property
+    def is_split(self) -> bool:
+        return self._halves is not None
+
+    def widened(self, z: float) -> float:
+        """Allows for the luck of the search, where the rows that picked also measure."""
+        if self.is_split or not z:
+            return z
+        normal = NormalDist()
+        return -normal.inv_cdf(normal.cdf(-z) / max(self._pair_count, 1))
 
     def worst(self) -> tuple[Pair, Measured] | None:
-        """The pair that the first half shows worst, and its grouping on the second half."""
-        found: list[tuple[float, Pair]] = []
-        for grouping in self._groupings:
-            half = self._measure(grouping.whole.groups.by, self._segment & self._picks)
-            group, reference = half.positions(grouping.pairs)
-            for part in half.parts:
-                # A standard error is taken off, or the smallest subgroups would win by luck.
-                _, low, high = part.interval(group, reference, 1)
-                harm = np.where(group < 0, np.nan, -high if self.harm < 0 else low)
-                harm = np.nan_to_num(harm, nan=-np.inf)
-                found.append((float(harm.max()), grouping.pairs[harm.argmax()]))
+        """The pair that seems worst, and its grouping on the rows that are to measure it."""
+        found = [each for grouping in self._groupings for each in self._worst_in(grouping)]
         if not found:
             return None
-        _, pair = max(found, key=lambda each: each[0])
-        return pair, self._measure(pair.by, self._segment & ~self._picks)
+        _, pair, whole = max(found, key=lambda each: each[0])
+        return pair, self._measure(self._halves.second, pair.by) if self._halves else whole
+
+    def _worst_in(self, grouping: _Grouping) -> Iterator[tuple[tuple[bool, float], Pair, Measured]]:
+        whole, confidence = grouping.whole, self._summaries.policy.statistics.confidence
+        seen = self._measure(self._halves.first, whole.groups.by) if self._halves else whole
+        group, reference = seen.positions(grouping.pairs)
+        # Standard errors are taken off, or the smallest subgroups would win by luck.
+        z = 1 if self.is_split else self.widened(quantile(confidence))
+        for part in seen.parts:
+            value, low, high = part.interval(group, reference, z)
+            harm = np.where(group < 0, np.nan, -high if self.harm < 0 else low)
+            harm = np.nan_to_num(harm, nan=-np.inf)
+            # Where these rows will also judge, a pair that they would fail comes first.
+            fails = (harm > self.harm * part.parity) & (not self.is_split)
+            fails[fails] = list(map(self._tolerance.excludes, value[fails]))
+            at = int(np.lexsort((-harm, ~fails))[0])
+            yield (bool(fails[at]), float(harm[at])), grouping.pairs[at], whole
 
     def reach(self, part: int, z: float) -> tuple[float | None, float | None]:
         """How far any subgroup's interval goes, on all rows, on each side that has a limit."""
@@ -98,7 +116,8 @@ class Search:
                     worst[pair.by, pair.group] = pair._asdict() | rows | figures
         ranked = sorted(worst.values(), key=lambda line: -self.harm * line["value"])
         searched = sum(len({pair.group for pair in each.pairs}) for each in self._groupings)
-        return {"searched": searched, "too_small": self.passed_over, "subgroups": ranked[:_LISTED]}
+        facts = {"searched": searched, "too_small": self.passed_over, "subgroups": ranked[:_LISTED]}
+        return facts if self.is_split else facts | {"pairs_allowed_for": self._pair_count}
 
     def _intervals(self, part: int, z: float) -> Iterator[tuple[_Grouping, Interval]]:
         for each in self._groupings:
@@ -117,7 +136,7 @@ class Search:
             yield from combinations(self._names, depth)
 
     def _survey(self, by: tuple[str, ...]) -> _Grouping:
-        whole = self._measure(by, self._segment)
+        whole = self._measure(self._halves.both if self._halves else self._summaries, by)
         allowed = self._summaries.policy.statistics.max_unassessed
         searchable = whole.searchable(self._options.min_rows)
         pairs = list(whole.pairs(searchable, allowed, one_way=self._one_way))
@@ -147,27 +166,11 @@ class Search:
         for breach in skipped_breaches(whole, pairs, searchable, self._tolerance):
             yield f"By {by}, {breach}. Give {self._options.of} a check of its own to see how far."
 
-    def _measure(self, by: tuple[str, ...], rows: Bools) -> Measured:
+    def _measure(self, rows: Summaries, by: tuple[str, ...]) -> Measured:
         assert self._metric.parity is not None
         options = self._options.searched_options
         return Measured.of(
-            self._summaries.regrouped(by, Segment(among=lambda _: rows)),
+            rows.regrouped(by, rows.segment),
             lambda summaries: self._metric.measure(summaries, options),
             self._metric.parity,
         )
-
-    def _first_half(self) -> Bools:
-        hashes = row_hashes(self._content(), self._summaries.policy.statistics.seed)
-        half = np.zeros(len(self._segment), dtype=bool)
-        half[self._segment] = hashes % 2 == 0
-        return half
-
-    def _content(self) -> Iterator[Array]:
-        book, rows = self._summaries.book, self._segment
-        yield from (values[rows] for values in book.roles.values())
-        for attribute in (book.attributes[name] for name in self._names):
-            if attribute.quantity is not None:
-                yield attribute.quantity[rows]
-            elif attribute.codes is not None:
-                yield by_frequency(attribute.codes[rows])
-        yield from (column_content(book.dataset, name)[rows] for name in self._options.columns())

@@ -3,6 +3,9 @@
 The second half shows, free of the search's luck, how bad the worst subgroup is at least. It cannot
 show that no other is worse, since the search may have picked wrongly. So the interval's adverse
 end is the furthest that any subgroup's reaches, and a pass holds for them all.
+
+Rows too many to hold are not split. They all pick and measure, and the interval's other end then
+holds for every pair at once, by Bonferroni's correction.
 """
 
 from typing import Any
@@ -23,8 +26,8 @@ _UNSEARCHED = ("(too small to search)",)
 def worst_subgroup(summaries: Summaries, options: SubgroupOptions) -> Measurement:
     search = Search(summaries, options)
     if found := search.worst():
-        pair, half = found
-        sides = np.concatenate(half.positions([pair]))
+        pair, measured = found
+        sides = np.concatenate(measured.positions([pair]))
     if not found or sides[0] < 0:
         obstacle = search.obstacle or search.doubt or "Too few rows are in each half of the book."
         everyone = summaries.regrouped((), summaries.segment).groups
@@ -33,11 +36,13 @@ def worst_subgroup(summaries: Summaries, options: SubgroupOptions) -> Measuremen
     if search.passed_over:
         # A third group with no rows, which the judge finds unassessed: what is skipped warns.
         labels, sides = [*labels, _UNSEARCHED], np.append(sides, sides[0])
-    rows, weight = (_of_sides(size, sides) for size in (half.groups.rows, half.groups.weight))
+    rows, weight = (
+        _of_sides(size, sides) for size in (measured.groups.rows, measured.groups.weight)
+    )
     return Measurement(
-        [_Worst(part, sides, search, at) for at, part in enumerate(half.parts)],
-        bands={name: _Chosen(band, sides) for name, band in half.bands.items()},
-        obstacle=search.obstacle or half.obstacle,
+        [_Worst(part, sides, search, at) for at, part in enumerate(measured.parts)],
+        bands={name: _Chosen(band, sides, search) for name, band in measured.bands.items()},
+        obstacle=search.obstacle or measured.obstacle,
         groups=Groups(pair.by, labels, rows, weight, reference=1, is_one_way=True),
     )
 
@@ -51,8 +56,8 @@ def _of_sides(by_group: Array, sides: Ints) -> Array:
 class _Chosen(Comparison):
     """Two groups of a comparison, as the subgroup and its reference."""
 
-    def __init__(self, comparison: Comparison, sides: Ints) -> None:
-        self._comparison, self._sides = comparison, sides
+    def __init__(self, comparison: Comparison, sides: Ints, search: Search) -> None:
+        self._comparison, self._sides, self._search = comparison, sides, search
         self.rows, self.parity = _of_sides(comparison.rows, sides), comparison.parity
         self.name = comparison.name
 
@@ -66,13 +71,14 @@ class _Chosen(Comparison):
 
     def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
         group, reference = np.broadcast_arrays(self._sides[group], self._sides[reference])
-        return self._comparison.interval(group, reference, z)
+        return self._comparison.interval(group, reference, self._search.widened(z))
 
     def interval_at_parity(self, largest: int, z: float) -> Interval:
         """The search has already set aside the subgroups that are too small."""
         return Interval(*np.full((3, len(self._sides)), float(self.parity)))
 
     def differs(self, group: Ints, reference: Ints, z: float) -> bool:
+        z = self._search.widened(z)
         return self._comparison.differs(self._sides[group], self._sides[reference], z)
 
     def details(self, group: int, reference: int) -> dict[str, Any]:
@@ -80,7 +86,9 @@ class _Chosen(Comparison):
 
     def describe(self, group: int, reference: int) -> str:
         words = self._comparison.describe(*self._sides[:2].tolist())
-        return f"in the half of the rows that the search did not see, {words}" if words else ""
+        if words and self._search.is_split:
+            return f"in the half of the rows that the search did not see, {words}"
+        return words
 
     def doubt(self, group: int, reference: int) -> str | None:
         return self._comparison.doubt(*self._sides[:2].tolist())
@@ -88,8 +96,8 @@ class _Chosen(Comparison):
 
 class _Worst(_Chosen):
     def __init__(self, comparison: Comparison, sides: Ints, search: Search, part: int) -> None:
-        super().__init__(comparison, sides)
-        self._search, self._part = search, part
+        super().__init__(comparison, sides, search)
+        self._part = part
 
     def interval(self, group: Ints, reference: Ints, z: float) -> Interval:
         value, low, high = super().interval(group, reference, z)
