@@ -8,6 +8,7 @@ from fairgate.arrays import Array, Bools, Floats, Ints, code_type
 from fairgate.data.census import MOST_SPELLINGS
 from fairgate.data.columns import Labels, holds_codes, to_numbers
 from fairgate.data.dataset import Dataset
+from fairgate.data.probabilities import likeliest
 from fairgate.data.surveys import Estimation, Survey
 from fairgate.errors import DataError
 from fairgate.labels import NOT_STATED, label_key
@@ -112,7 +113,7 @@ def _from_probabilities(
     probabilities: Floats,
     place: str,
 ) -> Protected:
-    codes = probabilities.argmax(axis=1).astype(code_type(len(groups)))
+    codes = likeliest(probabilities)
     labels = Labels(codes, groups, np.bincount(codes, minlength=len(groups)))
     reference = labels.find(spec.reference) if spec.reference else None
     if spec.reference and reference is None:

@@ -2,28 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from fairgate.arrays import Array, Bools, Ints, code_type
-from fairgate.data.census import MOST_SPELLINGS
-from fairgate.data.columns import copied, from_numbers
+from fairgate.arrays import Array, Bools, Ints
 from fairgate.data.dataset import Dataset
 from fairgate.data.faults import Faults
 from fairgate.data.key_index import KeyIndex, index_of
 from fairgate.data.keys import Keys, Words, compare_as_numbers
+from fairgate.data.packing import Packed, Packer, Piece, piece_of
 from fairgate.data.reading import Source
 from fairgate.errors import changed_while_read
 from fairgate.parts.local import LocalParts
 
 Made = TypeVar("Made")
-
-_GLANCE = 1000
 
 
 @dataclass(frozen=True)
@@ -50,27 +45,15 @@ class Finder:
 
 
 @dataclass(frozen=True)
-class Column:
-    values: pa.Array
-    """The first is null."""
-    codes: Ints
-    """For each slot, a position among them."""
-
-    def at(self, slots: Ints) -> pa.ChunkedArray:
-        return pa.chunked_array([self.values.take(from_numbers(self.codes.take(slots)))])
-
-
-@dataclass(frozen=True)
 class Contents:
-    columns: dict[str, Column]
+    columns: dict[str, Packed]
     is_filled: Bools
     """For each slot, whether a row of the file is there."""
     untyped: frozenset[str]
 
     @property
     def nbytes(self) -> int:
-        sizes = (each.values.nbytes + each.codes.nbytes for each in self.columns.values())
-        return self.is_filled.nbytes + sum(sizes)
+        return self.is_filled.nbytes + sum(each.nbytes for each in self.columns.values())
 
 
 def index_lookup(
@@ -119,48 +102,23 @@ def _all_words(source: Source, key: str, seed: int, *, as_text: bool) -> Words:
 def _fill(source: Source, finder: Finder, numbers: Sequence[str]) -> Contents:
     names = [name for name in source.stream.types if name != finder.key]
 
-    def read(dataset: Dataset) -> tuple[Ints, Array, list[tuple[pa.Array, Ints]], frozenset[str]]:
+    def read(dataset: Dataset) -> tuple[Ints, Array, list[Piece], frozenset[str]]:
         for name in numbers:
             dataset.numbers(name)
         keys = Keys.of(dataset, finder.key, as_text=finder.checks is not None)
         slots = keys.by_row(finder.index.slots(keys.words(finder.seed)))
         checks = slots if finder.checks is None else keys.by_row(keys.words(finder.seed + 1))
-        return slots, checks, list(map(partial(_packed, dataset), names)), dataset.table.untyped
+        return slots, checks, [piece_of(dataset, name) for name in names], dataset.table.untyped
 
     is_filled, untyped = np.zeros(finder.index.size + 1, bool), frozenset[str]()
-    codes: dict[str, Ints] = {name: np.zeros(len(is_filled), np.int8) for name in names}
-    pieces: dict[str, list[pa.Array]] = {name: [] for name in names}
-    for slots, checks, packed, own in _each_part(source, source.stream.types, read):
+    packers = {name: Packer(len(is_filled)) for name in names}
+    for slots, checks, pieces, own in _each_part(source, source.stream.types, read):
         is_filled[slots], untyped = True, untyped | own
         if finder.checks is not None:
             finder.checks[slots] = checks
-        for name, (values, positions) in zip(names, packed, strict=True):
-            before = 1 + sum(map(len, pieces[name]))
-            codes[name] = codes[name].astype(code_type(before + len(values)), copy=False)
-            codes[name][slots] = positions.astype(codes[name].dtype) + before
-            pieces[name].append(values)
-    columns = {name: Column(_end_to_end(pieces.pop(name)), codes[name]) for name in names}
-    return Contents(columns, is_filled, untyped)
-
-
-def _packed(dataset: Dataset, name: str) -> tuple[pa.Array, Ints]:
-    """Each value once, unless they seem to be all different, and each row's place among them."""
-    column = dataset.arrow(name)
-    if pa.types.is_floating(column.type) and len(pc.unique(column[:_GLANCE])) > _GLANCE // 2:
-        return copied(column).combine_chunks(), np.arange(len(column))
-    distinct = dataset.distinct(name)
-    is_used = distinct.counts > 0
-    values = distinct.values.take(from_numbers(np.flatnonzero(is_used)))
-    return values, (np.cumsum(is_used) - 1).take(distinct.positions)
-
-
-def _end_to_end(pieces: list[pa.Array]) -> pa.Array:
-    values = pa.concat_arrays([pa.nulls(1, pieces[0].type), *pieces])
-    if values.type not in (pa.string(), pa.large_string()):
-        return values
-    # Labels stay encoded, so that no text is copied for each row.
-    encoded = values.dictionary_encode()
-    return encoded if len(encoded.dictionary) <= MOST_SPELLINGS else values
+        for name, piece in zip(names, pieces, strict=True):
+            packers[name].add(slots, piece)
+    return Contents({name: packers.pop(name).column() for name in names}, is_filled, untyped)
 
 
 def _repeats(source: Source, finder: Finder) -> Faults:

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from fairgate.arrays import Bools, Floats
+from fairgate.arrays import Bools, Floats, Ints, code_type
 from fairgate.data.dataset import Dataset
 from fairgate.errors import DataError
 from fairgate.labels import NOT_STATED, label_name
@@ -102,3 +102,14 @@ class Shares:
         for share, each in zip(shares, scaled, strict=True):
             np.divide(share, total, out=each)
         return scaled.T
+
+
+def likeliest(probabilities: Floats) -> Ints:
+    """As `argmax` along each row, which would first copy the columns into rows."""
+    most = probabilities.max(axis=1)
+    codes = np.zeros(len(most), code_type(probabilities.shape[1]))
+    is_later = np.ones(len(most), bool)
+    for share in probabilities.T:
+        is_later &= share < most
+        codes += is_later
+    return codes

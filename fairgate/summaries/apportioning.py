@@ -112,7 +112,10 @@ class _Rows:
 
 
 def _summed(columns: Iterable[Array], count: int, slot: Ints, shape: tuple[int, ...]) -> Floats:
-    table = np.empty((count, prod(shape)))
+    table = np.zeros((count, prod(shape)))
     for row, column in zip(table, columns, strict=True):
-        row[:] = np.bincount(slot, column, len(row))
+        if len(row) == 1:
+            row[0] = column.sum()
+        else:
+            np.add.at(row, slot, column)
     return table.reshape(count, *shape)
