@@ -52,7 +52,7 @@ def _lookups(loaded: LoadedPolicy, registry: Registry) -> Iterator[_Lookup]:
 
     def opened(recorded_as: str, spec: LookupSpec, key: Wanted, wanted: list[Wanted]) -> _Lookup:
         source = open_source(loaded.folder / spec.path, spec, [key, *wanted], registry)
-        if source.is_small or source.stream.is_remote:
+        if source.is_small:
             source = source.held()
         numbers = [each.name for each in wanted if each.is_number]
         return _Lookup(

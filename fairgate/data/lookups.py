@@ -77,10 +77,9 @@ def index_lookup(
 def _each_part(
     source: Source, names: Iterable[str], change: Callable[[Dataset], Made]
 ) -> Iterator[Made]:
-    if (table := source.stream.table) and source.is_small:
-        return iter([change(Dataset(source.name, table))])
     parts = source.stream.parts(list(names))
-    assert isinstance(parts, LocalParts)
+    if source.is_small or not isinstance(parts, LocalParts):
+        return iter([change(source.dataset)])
     return iter(parts.map(lambda part: change(Dataset(source.name, part, census={}))))
 
 
