@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from fairgate.data.book import Book, build_book
-from fairgate.data.census import Census
+from fairgate.data.census import Census, census_of_amounts
 from fairgate.data.dataset import Dataset
 from fairgate.data.portfolio import Portfolio
 from fairgate.data.reading import Source
@@ -82,8 +82,13 @@ def _in_parts(source: Source, builder: _Builder) -> tuple[Portfolio, Scoring | N
     inputs = [each for each in model.model.columns() if each.name not in integers] if model else []
     wanted = [*policy_columns(loaded), *inputs]
     counted = list(dict.fromkeys(_to_count(wanted, stream.types)))
+    labels = {each.name for each in inputs if each.is_label}
+    labels |= {each.name for each in policy_columns(loaded)}
+    amounts = census_of_amounts(stream, [name for name in counted if name not in labels])
+    counted = [name for name in counted if name not in amounts]
     uncounted = [name for name, is_typed in integers.items() if is_typed and name not in counted]
     census, estimations = _take_census(loaded, source, [*counted, *uncounted], set(uncounted))
+    census |= amounts
     builder = replace(builder, estimations=estimations)
     datasets = stream.parts(list(stream.types)).map(partial(Dataset, source.name, census=census))
     further = [each.name for each in check_columns(loaded)]

@@ -1,12 +1,13 @@
 """What a part must know of a whole column, to read it as every other part does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairgate.arrays import Ints
+from fairgate.arrays import Floats, Ints
 from fairgate.data.columns import (
     Distinct,
     encoded,
@@ -16,14 +17,17 @@ from fairgate.data.columns import (
     to_numbers,
     to_numpy,
 )
+from fairgate.data.request import Table
+from fairgate.data.stream import Stream
 
 MOST_SPELLINGS = 100_000
+_FIRST_ROWS = 100
 
 
 @dataclass(frozen=True)
 class Census:
     values: pa.Array | None
-    """The different values, with a null last. None if there are too many."""
+    """The different values, with a null last. None if there are too many, or they are amounts."""
     counts: Ints
     holds_numbers: bool
     holds_codes: bool
@@ -70,6 +74,33 @@ class Census:
         return (
             None if positions.min(initial=0) < 0 else Distinct(self.values, positions, self.counts)
         )
+
+
+def census_of_amounts(stream: Stream, columns: Sequence[str]) -> dict[str, Census]:
+    """Of those columns that are fractions written as text. Like floats, they are not counted."""
+    texts = [name for name in columns if stream.types[name] == pa.string()]
+
+    def survey(table: Table) -> dict[str, bool]:
+        """For each column of plain numbers, whether it holds a fraction."""
+        numbers = ((name, _plain_numbers(table.columns[name])) for name in texts)
+        return {name: bool((np.floor(x) < x).any()) for name, x in numbers if x is not None}
+
+    def merge(one: dict[str, bool], other: dict[str, bool]) -> dict[str, bool]:
+        return {name: one[name] or other[name] for name in one if name in other}
+
+    found = stream.parts(texts).reduce(survey, merge) if texts else {}
+    amounts = Census(
+        None, np.zeros(0, np.int64), holds_numbers=True, holds_codes=False, is_whole=False
+    )
+    return {name: amounts for name, holds_fractions in found.items() if holds_fractions}
+
+
+def _plain_numbers(column: pa.ChunkedArray) -> Floats | None:
+    """None if it holds words or codes. The first rows often show words, and far more quickly."""
+    if to_numbers(column[:_FIRST_ROWS])[1] is not None or holds_codes(column):
+        return None
+    numbers, unreadable = to_numbers(column)
+    return numbers if unreadable is None else None
 
 
 def _merged(values: list[pa.Array], counts: Ints) -> tuple[pa.Array, Ints]:

@@ -118,7 +118,11 @@ def holds_codes(column: pa.ChunkedArray | pa.Array) -> bool:
     """Whether a value has a leading zero, as the postcode 01000 does and no number would."""
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return False
-    return bool(pc.any(pc.match_substring_regex(column.cast(pa.string()), r"^\s*0[0-9x]")).as_py())
+    # The pattern is slow, so it is spared the many values that begin otherwise.
+    text = column.cast(pa.string())
+    trimmed = pc.ascii_ltrim_whitespace(text)
+    text = text.filter(pc.and_not(pc.starts_with(trimmed, "0"), pc.starts_with(trimmed, "0.")))
+    return bool(pc.any(pc.match_substring_regex(text, r"^\s*0[0-9x]")).as_py())
 
 
 def is_whole(numbers: Floats) -> bool:
