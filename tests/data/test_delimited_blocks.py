@@ -179,6 +179,24 @@ def test_two_stray_quotes_far_apart_do_not_swallow_the_rows_between(read, size):
         read(text)
 
 
+@pytest.mark.parametrize("size", [1000, 1 << 24])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_the_limit_on_a_cell_is_the_same_in_every_block(read, size, quote):
+    def text(length):
+        return f"{TOP}1;{quote}{'é' * length}{quote};b\n{TOP[6:]}"
+
+    with patch.object(blocks, "MOST_BYTES", size):
+        assert read(text(131_072)).size == 601
+        with pytest.raises(DataError, match=r"line 302 .* over 131,072 characters"):
+            read(text(131_073))
+
+
+def test_a_row_with_no_end_is_refused_before_it_fills_memory(read):
+    refused = pytest.raises(DataError, match=r"line 302 should have 3 fields, not \d{3}\.")
+    with in_blocks(101), patch.object(blocks, "LONGEST_ROW", 1000), refused:
+        read(TOP + "é;" * 100_000)
+
+
 def test_a_file_in_parts_gives_the_findings_of_the_frame(tmp_path):
     book = scored_book(rows=900)
     book.to_csv(tmp_path / "book.csv.gz", sep=";", decimal=",", encoding="utf-16")

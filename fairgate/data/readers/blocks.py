@@ -27,7 +27,8 @@ class Block:
     """Every quotation mark opens a cell, closes one or is doubled, so all parsers agree on it."""
 
     def lines(self, start: int = 0) -> Iterator[str]:
-        return io.TextIOWrapper(io.BytesIO(self.text[start:]), "utf-8", newline="")
+        """Only an overlong row, which is about to be refused, may end in half a character."""
+        return io.TextIOWrapper(io.BytesIO(self.text[start:]), "utf-8", "replace", newline="")
 
     def line_count(self) -> int:
         text = self.text
@@ -73,6 +74,8 @@ def _line_end(text: bytes | bytearray, before: int) -> int:
 
 def _last_row_end(text: bytearray, end: int, delimiter: str) -> tuple[int, bool]:
     """Among the lines up to `end`, and whether they are regular."""
+    if _may_hold_long_cell(text, end, delimiter):
+        return _last_irregular_row_end(text[:end], delimiter), False
     if text.find(b'"', 0, end) < 0:
         return end, True
     codes = np.frombuffer(text, np.uint8, end)
@@ -82,6 +85,13 @@ def _last_row_end(text: bytearray, end: int, delimiter: str) -> tuple[int, bool]
     while (passed := int(quotes.searchsorted(end))) % 2:
         end = _line_end(text, int(quotes[passed - 1]))
     return end, True
+
+
+def _may_hold_long_cell(text: bytearray, end: int, delimiter: str) -> bool:
+    """Arrow has no limit, and a cell must be refused whichever parser its block meets."""
+    step, ends = csv.field_size_limit() // 2, f"{delimiter}\n\r".encode()
+    starts = range(0, end - step, step)
+    return any(all(text.find(each, at, at + step) < 0 for each in ends) for at in starts)
 
 
 def _are_regular(codes: Array, quotes: Ints, delimiter: str) -> bool:

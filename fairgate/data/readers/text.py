@@ -99,9 +99,8 @@ class TextFile:
         """Of a regular block, which may be the last to hold a row."""
         for start in (block.late_row(), 0):
             rows = split_rows(block.lines(start), self.delimiter)
-            with suppress(csv.Error):
-                if filled := [row for row in rows if not layout.is_blank(row)]:
-                    return layout.is_totals(filled[-1])
+            if filled := [row for row in rows if not layout.is_blank(row)]:
+                return layout.is_totals(filled[-1])
         return False
 
     def locate(self, index: int, row: int) -> str:
@@ -140,9 +139,12 @@ class TextFile:
                     yield first, reader.line_num, row
                 first = reader.line_num
         except csv.Error as error:
+            limit = f" No cell may hold over {csv.field_size_limit():,} characters."
             raise DataError(
                 f"{name}: a quotation mark in the row at line {above() + first + 1} is not closed "
                 "where its cell ends. Correct the row, or export the file again."
+                + limit
+                * ("limit" in str(error))
             ) from error
 
     @contextmanager
