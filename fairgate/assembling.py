@@ -20,7 +20,7 @@ from fairgate.data.wanted import check_columns, policy_columns
 from fairgate.models.loading import LoadedModel
 from fairgate.models.scorer import Scorer
 from fairgate.models.scoring import Scoring, score_rows
-from fairgate.models.surveying import plain_integers, surveyed
+from fairgate.models.surveying import plain_inputs, plain_integers, surveyed
 from fairgate.models.turns import Meter
 from fairgate.parts.local import LocalParts
 from fairgate.parts.parts import Parts
@@ -84,7 +84,8 @@ def _in_parts(source: Source, builder: _Builder) -> tuple[Portfolio, Scoring | N
     counted = list(dict.fromkeys(_to_count(wanted, stream.types)))
     labels = {each.name for each in inputs if each.is_label}
     labels |= {each.name for each in policy_columns(loaded)}
-    amounts = census_of_amounts(stream, [name for name in counted if name not in labels])
+    plain = plain_inputs(model) if model else {}
+    amounts = census_of_amounts(stream, [name for name in counted if name not in labels], plain)
     counted = [name for name in counted if name not in amounts]
     uncounted = [name for name, is_typed in integers.items() if is_typed and name not in counted]
     census, estimations = _take_census(loaded, source, [*counted, *uncounted], set(uncounted))

@@ -1,7 +1,7 @@
 """What a part must know of a whole column, to read it as every other part does."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -76,23 +76,30 @@ class Census:
         )
 
 
-def census_of_amounts(stream: Stream, columns: Sequence[str]) -> dict[str, Census]:
-    """Of those columns that are fractions written as text. Like floats, they are not counted."""
+_Amounts = tuple[Census, bool]
+"""With whether the column holds a fraction."""
+
+
+def census_of_amounts(
+    stream: Stream, columns: Sequence[str], never_labels: Container[str]
+) -> dict[str, Census]:
+    """Uncounted, of the text columns that hold fractions, or any numbers if in `never_labels`."""
     texts = [name for name in columns if stream.types[name] == pa.string()]
 
-    def survey(table: Table) -> dict[str, bool]:
-        """For each column of plain numbers, whether it holds a fraction."""
-        numbers = ((name, _plain_numbers(table.columns[name])) for name in texts)
-        return {name: bool((np.floor(x) < x).any()) for name, x in numbers if x is not None}
+    def survey(table: Table) -> dict[str, _Amounts]:
+        found = {}
+        for name, column in table.columns.items():
+            if (numbers := _plain_numbers(column)) is not None:
+                census = replace(Census.of_integers(column), is_whole=is_whole(numbers))
+                found[name] = census, bool((np.floor(numbers) < numbers).any())
+        return found
 
-    def merge(one: dict[str, bool], other: dict[str, bool]) -> dict[str, bool]:
-        return {name: one[name] or other[name] for name in one if name in other}
+    def merge(one: dict[str, _Amounts], other: dict[str, _Amounts]) -> dict[str, _Amounts]:
+        both = (name for name in one if name in other)
+        return {k: (one[k][0] + other[k][0], one[k][1] or other[k][1]) for k in both}
 
     found = stream.parts(texts).reduce(survey, merge) if texts else {}
-    amounts = Census(
-        None, np.zeros(0, np.int64), holds_numbers=True, holds_codes=False, is_whole=False
-    )
-    return {name: amounts for name, holds_fractions in found.items() if holds_fractions}
+    return {k: census for k, (census, fractions) in found.items() if fractions or k in never_labels}
 
 
 def _plain_numbers(column: pa.ChunkedArray) -> Floats | None:

@@ -17,13 +17,18 @@ from fairgate.parts.parts import Parts
 from fairgate.policy.schema import Policy
 
 
+def plain_inputs(loaded: LoadedModel) -> dict[str, Form]:
+    """Those that are not matched with a list of levels."""
+    forms = loaded.model.forms() if isinstance(loaded.model, TabularModel) else {}
+    return {name: form for name, form in forms.items() if form in (Form.NUMBER, Form.STORED)}
+
+
 def plain_integers(loaded: LoadedModel, types: Mapping[str, pa.DataType]) -> dict[str, bool]:
     """Inputs whose values need no counting, and for each, whether a null would change its type."""
-    forms = loaded.model.forms() if isinstance(loaded.model, TabularModel) else {}
     return {
         name: form is Form.STORED
-        for name, form in forms.items()
-        if form in (Form.NUMBER, Form.STORED) and pa.types.is_integer(types[name])
+        for name, form in plain_inputs(loaded).items()
+        if pa.types.is_integer(types[name])
     }
 
 

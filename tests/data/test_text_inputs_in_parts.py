@@ -29,11 +29,13 @@ def path(tmp_path):
     return tmp_path / "book.csv"
 
 
-def test_only_columns_of_fractions_are_spared_the_count(path):
+def test_only_plain_numbers_that_are_no_labels_are_spared_the_count(path):
     with in_parts(120):
         request = Request("", TableSpec(), [Wanted(name, "") for name in COLUMNS])
-        spared = census.census_of_amounts(read_delimited(path, request), list(COLUMNS))
-    assert list(spared) == ["amount", "late_fraction"]
+        spared = census.census_of_amounts(
+            read_delimited(path, request), list(COLUMNS), ["whole", "late_code"]
+        )
+    assert list(spared) == ["amount", "late_fraction", "whole"]
 
 
 def test_a_model_is_given_the_same_frame(path, monkeypatch):
