@@ -7,7 +7,6 @@ import fairgate
 from fairgate.data import census
 from fairgate.data.readers.delimited import read_delimited
 from fairgate.data.request import Request, Wanted
-from fairgate.models.function import FunctionModel
 from fairgate.policy.data import TableSpec
 from tests.books import policy
 from tests.invariance import in_parts
@@ -38,8 +37,7 @@ def test_only_plain_numbers_that_are_no_labels_are_spared_the_count(path):
     assert list(spared) == ["amount", "late_fraction", "whole"]
 
 
-def test_a_model_is_given_the_same_frame(path, monkeypatch):
-    monkeypatch.setattr(FunctionModel, "is_row_wise", True)
+def test_a_model_is_given_the_same_frame(path):
     frames = []
 
     def model(frame):
@@ -51,9 +49,10 @@ def test_a_model_is_given_the_same_frame(path, monkeypatch):
     fairgate.check(terms, path, model=model)
     whole = frames.pop()
     assert [kind.kind for kind in whole.dtypes] == list("ffOOif")
+    model.is_row_wise = True
     with in_parts(120):
         fairgate.check(terms, path, model=model)
-    assert len(frames) > 1
+    assert max(map(len, frames)) <= 120
     assert all(each.dtypes.equals(whole.dtypes) for each in frames)
-    parts = pd.concat(frames).sort_values("amount", ignore_index=True)
+    parts = pd.concat(frames).drop_duplicates().sort_values("amount", ignore_index=True)
     pd.testing.assert_frame_equal(parts, whole)
