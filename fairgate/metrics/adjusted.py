@@ -1,5 +1,8 @@
 """The gap between groups that is left after controls, by linear regression with robust errors."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -11,11 +14,13 @@ from fairgate.metrics.catalogue.decisions import AdjustedOptions
 from fairgate.metrics.estimates import Comparison, Interval, Measurement
 from fairgate.metrics.means import Noise
 from fairgate.metrics.rates import one_decision
+from fairgate.parts.parts import added
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.summaries import Summaries
 from fairgate.summaries.tally import tally
 
 MAX_TERMS = 200
+CELLS_AT_ONCE = 1 << 20
 _MOST_INCOMPLETE = 0.05
 
 
@@ -40,19 +45,38 @@ class _Design:
                 f"{dataset.name}: the controls {', '.join(controls)} make {terms:,} terms, and the "
                 f"limit is {MAX_TERMS}. Merge their labels, or check for text among numbers."
             )
+        self._height = terms + 1
+
+    def total(self, sums: Callable[[Batch], list[Array]], batch: Batch) -> list[Array]:
+        """Over pieces of the batch, so that many terms take no more memory than few."""
+        return reduce(added, map(sums, _pieces(batch, CELLS_AT_ONCE // self._height)))
 
     def of(self, batch: Batch) -> tuple[Floats, Floats]:
         """The controls and then the response, one to a row, and the weights: 0 if incomplete."""
-        numbers, labelled = list(map(batch.numbers, self._numbers)), map(batch.labels, self._labels)
-        complete: Bools = np.isfinite(numbers).all(axis=0) & np.ones(len(batch.group), bool)
-        indicators: list[Array] = []
-        for labels in labelled:
+        terms, row = np.empty((self._height, len(batch.group))), len(self._numbers)
+        for at, name in enumerate(self._numbers):
+            terms[at] = batch.numbers(name)
+        complete: Bools = np.asarray(np.isfinite(terms[:row]).all(axis=0))
+        for labels in map(batch.labels, self._labels):
             complete &= ~labels.rows_with([labels.find("")])
-            indicators += [labels.codes == level for level in range(1, len(labels.names))]
-        terms = [*(np.where(complete, values, 0) for values in numbers), *indicators]
-        terms.append(batch.favoured if self.of_decision else batch.score)
+            levels = np.arange(1, len(labels.names))
+            terms[row : row + len(levels)] = labels.codes == levels[:, None]
+            row += len(levels)
+        terms[: len(self._numbers), ~complete] = 0
+        terms[-1] = batch.favoured if self.of_decision else batch.score
         weight = batch.weight * complete
-        return np.array(terms, dtype=float), weight if self.of_decision else weight * batch.exposure
+        return terms, weight if self.of_decision else weight * batch.exposure
+
+
+def _pieces(batch: Batch, size: int) -> Iterator[Batch]:
+    rows = batch.positions
+    if isinstance(rows, slice):
+        first, end, _ = rows.indices(len(batch.codes))
+        pieces = [slice(at, min(at + size, end)) for at in range(first, end, size)]
+        return (replace(batch, positions=piece) for piece in pieces)
+    return (
+        replace(batch, positions=piece) for piece in np.array_split(rows, len(rows) // size + 1)
+    )
 
 
 class _AdjustedGap(Comparison):
@@ -62,11 +86,11 @@ class _AdjustedGap(Comparison):
 
     def __init__(self, summaries: Summaries, design: _Design) -> None:
         self._design, self._all_rows = design, summaries.groups.rows
-        self.rows, weight, squares, totals = summaries.total(self._totals)
+        self.rows, weight, squares, totals = summaries.total(partial(design.total, self._totals))
         self._means = np.nan_to_num(totals / weight)
         controls = self._means[:-1] - (self._means[:-1] @ weight / weight.sum())[:, None]
 
-        (products,) = summaries.total(self._products)
+        (products,) = summaries.total(partial(design.total, self._products))
         # Scaled, so that a control in millions does not make one in fractions look redundant.
         spread = np.diag(products)[:-1] + controls**2 @ weight
         is_constant = spread <= 1e-24 * self._means[:-1] ** 2 @ weight
@@ -80,7 +104,7 @@ class _AdjustedGap(Comparison):
         # A gap along a control that never varies within groups cannot be told from the group.
         self._confounded = vectors[:, ~kept].T @ (controls * scale[:, None]) * np.sqrt(weight.sum())
 
-        second, third, cross, meat = summaries.total(self._residuals)
+        second, third, cross, meat = summaries.total(partial(design.total, self._residuals))
         rows = self.rows.sum()
         correction = rows / np.maximum(rows - kept.sum() - np.count_nonzero(self.rows), 0)
         variance = second / squares * correction
@@ -146,20 +170,23 @@ class _AdjustedGap(Comparison):
 
     def _deviations(self, batch: Batch) -> tuple[Floats, Floats]:
         terms, weight = self._design.of(batch)
-        return terms - self._means[:, batch.group], weight
+        terms -= self._means.take(batch.group, axis=1)
+        return terms, weight
 
     def _products(self, batch: Batch) -> list[Array]:
         terms, weight = self._deviations(batch)
-        return [terms * weight @ terms.T]
+        terms *= np.sqrt(weight)
+        return [terms @ terms.T]
 
     def _residuals(self, batch: Batch) -> list[Array]:
         terms, weight = self._deviations(batch)
         controls, residual = terms[:-1], terms[-1] - self._slopes @ terms[:-1]
         squared = (weight * residual) ** 2
         cross = [batch.sum_by_group(squared * control) for control in controls]
+        controls *= weight * residual
         return [
             batch.sum_by_group(squared),
             batch.sum_by_group(squared * residual),
             np.reshape(cross, (len(controls), batch.group_count)),
-            controls * squared @ controls.T,
+            controls @ controls.T,
         ]
