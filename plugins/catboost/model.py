@@ -8,6 +8,7 @@ from typing import Any
 
 import catboost
 import numpy as np
+import pyarrow as pa
 
 from fairgate.plugin_api import Link, ModelError, ModelSpec, name_of
 from fairgate.plugin_api.data import Dataset, Floats
@@ -69,9 +70,15 @@ class CatBoostModel(TabularModel):
         undeclared = {at: n for at, n in categorical.items() if n not in self.declared_levels}
         levels = self._levels.among(dataset, undeclared) if undeclared else {}
         return [
-            Input(Form.CATEGORY, levels.get(at)) if at in categorical else Input()
-            for at in range(len(self.features))
+            Input(Form.CATEGORY, levels.get(at)) if at in categorical else self._number(dataset, n)
+            for at, n in enumerate(self.features)
         ]
+
+    def _number(self, dataset: Dataset, name: str) -> Input:
+        """CatBoost converts integers as it predicts, for less than a copy of them would cost."""
+        is_declared = name in self.declared_levels or name in self.declared_categorical
+        is_plain = pa.types.is_integer(dataset.arrow(name).type) and not is_declared
+        return Input(Form.STORED if is_plain else Form.NUMBER)
 
     def predict(self, columns: list[Column], offset: Floats | None) -> Any:
         for at in self._categorical:
