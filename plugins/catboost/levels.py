@@ -5,6 +5,7 @@ each label's likely spellings are hashed, and looked for in the model's JSON exp
 """
 
 import json
+from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +25,12 @@ class Levels:
     """Remembers its last answer, since every part of a book has the same labels."""
 
     def __init__(self, model: Any) -> None:
-        self._model = model
+        self._known = dict(_known(export := _export(model, [""])))
+        # Any model hashes alike, and a single tree is quick to export. Only symmetric ones shrink.
+        self._stump = model
+        if len(export.get("oblivious_trees", ())) > 1:
+            self._stump = model.copy()
+            self._stump.shrink(1)
         self._last: tuple[dict[int, list[str]], dict[int, list[str]]] = {}, {}
 
     def among(self, dataset: Dataset, columns: dict[int, str]) -> dict[int, list[str]]:
@@ -33,8 +39,23 @@ class Levels:
         asked, levels = self._last
         if labels != asked:
             with in_turn():
-                levels = _recover(self._model, labels)
+                levels = self._recover(labels)
             self._last = labels, levels
+        return levels
+
+    def _recover(self, labels: dict[int, list[str]]) -> dict[int, list[str]]:
+        tried = {at: set().union(*map(_spellings, texts)) for at, texts in labels.items()}
+        described = _export(self._stump, sorted(set().union(*tried.values())))["features_info"]
+        keys = {each["value"]: _key(each["hash"]) for each in described["cat_features_hash"]}
+        levels = {}
+        for at in labels.keys() & self._known.keys():
+            known, are_all = self._known[at]
+            found = {text for text in tried[at] if keys.get(text) in known}
+            if not are_all and len(found) == len(known):
+                # One-hot splits name only some levels. With those all found, the rest score alike.
+                found |= {text for text in labels[at] if text and not _spellings(text) & found}
+            # A model that knows none of the labels still has levels, and these are all new to it.
+            levels[at] = sorted(found) or ["\0"]
         return levels
 
 
@@ -44,25 +65,12 @@ def _labels(dataset: Dataset, column: str) -> list[str]:
     return sorted({"", *compress(distinct.texts(), distinct.counts)})
 
 
-def _recover(model: Any, labels: dict[int, list[str]]) -> dict[int, list[str]]:
-    tried = {at: set().union(*map(_spellings, texts)) for at, texts in labels.items()}
-    export = _export(model, sorted(set().union(*tried.values())))
-    described = export["features_info"]
-    keys = {each["value"]: _key(each["hash"]) for each in described["cat_features_hash"]}
-    levels = {}
-    for feature in described["categorical_features"]:
-        if (at := feature["flat_feature_index"]) not in labels:
-            continue
+def _known(export: dict[str, Any]) -> Iterator[tuple[int, tuple[set[int], bool]]]:
+    """By position, the keys of an input's levels, and whether those are all of them."""
+    for feature in export["features_info"].get("categorical_features", ()):
         counted = _counted(export, feature["feature_index"])
-        known = counted or {_key(value) for value in feature.get("values", ())}
-        found = {text for text in tried[at] if keys.get(text) in known}
-        if not counted and len(found) == len(known):
-            # One-hot splits name only some levels. With all of those found, the rest score alike.
-            found |= {text for text in labels[at] if text and not _spellings(text) & found}
-        # A model that knows none of the labels still has levels, and these are all new to it.
-        if known:
-            levels[at] = sorted(found) or ["\0"]
-    return levels
+        if known := counted or {_key(value) for value in feature.get("values", ())}:
+            yield feature["flat_feature_index"], (known, bool(counted))
 
 
 def _spellings(text: str) -> set[str]:

@@ -58,8 +58,10 @@ class CatBoostModel(TabularModel):
         self.classes = np.asarray(self.booster.classes_).tolist() or None
         if objective == "CrossEntropy":
             self.classes = self.classes or [0, 1]
-        self._levels = Levels(self.booster)
         self._categorical = self.booster.get_cat_feature_indices()
+        undeclared = {self.features[at] for at in self._categorical} - self.declared_levels.keys()
+        with refusing_unloadable(name):
+            self._levels = Levels(self.booster) if undeclared else None
         self.known_inputs = [
             Input(Form.CATEGORY if at in self._categorical else Form.NUMBER)
             for at in range(len(stored))
@@ -68,7 +70,7 @@ class CatBoostModel(TabularModel):
     def inputs(self, dataset: Dataset) -> list[Input]:
         categorical = {at: self.features[at] for at in self._categorical}
         undeclared = {at: n for at, n in categorical.items() if n not in self.declared_levels}
-        levels = self._levels.among(dataset, undeclared) if undeclared else {}
+        levels = self._levels.among(dataset, undeclared) if self._levels else {}
         return [
             Input(Form.CATEGORY, levels.get(at)) if at in categorical else self._number(dataset, n)
             for at, n in enumerate(self.features)
