@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fairgate.arrays import Array, Bools, Floats, Ints
+from fairgate.arrays import Array, Bools, Floats
 from fairgate.data.attributes import AUTOMATIC_BANDS
 from fairgate.data.book import Book
 from fairgate.data.portfolio import Portfolio
@@ -39,14 +39,6 @@ class Summariser:
         if key not in self._made:
             self._made[key] = Summaries(self, self.portfolio, by, self._segment(check))
         return self._made[key]
-
-    @cached_property
-    def score_order(self) -> Ints:
-        """The one sort that all rank statistics share."""
-        book = self.portfolio.book
-        with np.errstate(divide="ignore", invalid="ignore"):
-            everyone = np.zeros(book.dataset.size, np.int8)
-            return np.argsort(Batch(book, self.loaded.policy, everyone, 1, slice(None)).score)
 
     @cached_property
     def banded(self) -> Portfolio:
@@ -188,11 +180,6 @@ class Summaries:
             self._shared[key] = summary(self, *arguments)
         made: Shared = self._shared[key]
         return made
-
-    def in_score_order(self) -> Batch:
-        """All the rows, from the lowest score to the highest, for rank statistics."""
-        order, codes = self._summariser.score_order, self._formed[1](self.book)
-        return Batch(self.book, self.policy, codes, len(self.groups), order[codes[order] >= 0])
 
     @cached_property
     def _formed(self) -> tuple[Groups, Coding]:

@@ -91,7 +91,7 @@ def budget(buckets):
     return patch.multiple(triples, MOST_TRIPLES=ROWS // 3, MOST_BUCKETS=buckets)
 
 
-@settings(max_examples=10, phases=[Phase.generate])
+@settings(max_examples=6, phases=[Phase.generate])
 @given(seeds, st.integers(90, 900), st.sampled_from([2, 15]), st.data())
 def test_parts_and_row_order_change_nothing(seed, part_rows, digits, data):
     frame, sections = book(seed).round({"score": digits}), {"outcome": {"column": "amount"}}

@@ -109,7 +109,7 @@ def _truths(design, overcharge, belgian):
     return {name: float(truth) for name, truth in truths.items()}
 
 
-def _policy(design, score, checks):
+def policy_of(design, score, checks):
     last = f"g{len(design.sizes) - 1:02}"
     policy = {
         "fairgate": 1,
@@ -139,7 +139,7 @@ def _policies(design, overcharge, truths):
         of_pure["gini"] = {"min": truths["gini"] * 1.001}
         of_pure["deviance"] = {"max": truths["deviance"] * 0.999, "family": family}
     of_loaded = {"sufficiency_ratio": within["sufficiency_ratio"]}
-    return _policy(design, "loaded", of_loaded), _policy(design, "pure", of_pure)
+    return policy_of(design, "loaded", of_loaded), policy_of(design, "pure", of_pure)
 
 
 def simulate(name, runs, belgian=None):
