@@ -96,6 +96,21 @@ def test_parts_row_order_and_label_names_change_nothing(most, seed, part, is_tie
     assert {"rows_drawn" in each.findings[0].details for each in others} == {most < len(frame)}
 
 
+def test_a_text_file_with_an_estimated_attribute_gives_one_sample_in_any_parts(tmp_path):
+    frame = causal_book().assign(approved=np.arange(4000) % 2, area=np.arange(4000) % 70)
+    frame["chance"] = np.where(frame.sex == "female", 0.8, 0.2)
+    frame["rest"] = 1 - frame.chance
+    frame.to_csv(tmp_path / "book.csv", index=False)
+    protected = {"sex": {"probabilities": {"f": "chance", "m": "rest"}, "area": "area"}}
+    listed = {"inputs": ["income", "job"]}
+    more = {"protected": protected, "checks": {"by": PROXIES | listed, "in": FORBIDDEN | listed}}
+    with sampling_beyond(1500):
+        first = gate(tmp_path / "book.csv", **more)
+        with in_parts(700):
+            assert_same_results(first, gate(tmp_path / "book.csv", **more), {})
+    assert finding(first).details["rows_drawn"] == 1500
+
+
 @pytest.fixture
 def large():
     """Twelve rows have a third label, and a sample takes a twentieth of the book."""
