@@ -1,6 +1,6 @@
 """Counts the inputs that a model may not take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,10 +28,11 @@ def forbidden_inputs(summaries: Summaries, options: ForbiddenOptions) -> Measure
     listed = set(map(spelling, options.names or ()))
     forbidden = {name: "is listed" for name in inputs if spelling(name) in listed}
     permitted: dict[str, str] = {}
-    facts: dict[str, int] = {}
+    facts, is_read = dict[str, int](), np.zeros(1, bool)
     for attribute, spec in summaries.policy.protected.items():
         recodings = Recodings(summaries, attribute, inputs)
-        facts |= recodings.source.facts
+        is_read = is_read | recodings.source.marks
+        facts = replace(recodings.source, marks=is_read).facts
         found = dict.fromkeys(recodings.giving_away(inputs), f"gives {attribute} away")
         for name in recodings.following():
             is_itself = spelling(name) == spelling(attribute)

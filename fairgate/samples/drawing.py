@@ -48,6 +48,8 @@ def most_rows(portfolio: Portfolio) -> int:
 def whole_if_small(portfolio: Portfolio) -> Book | None:
     if portfolio.size > most_rows(portfolio):
         return None
+    if not portfolio.rebuild:
+        return portfolio.outline
     return remembered(portfolio, all_rows, None, partial(all_rows, portfolio))
 
 
@@ -63,6 +65,8 @@ def draw_samples(portfolio: Portfolio, policy: Policy, quotas: Sequence[Quota]) 
 
 def sample_of(portfolio: Portfolio, policy: Policy, segment: Segment, size: int) -> Sample:
     """At least `size` of a segment's rows, if it has so many and `most_rows` allows."""
+    if book := whole_if_small(portfolio):
+        return Sample(book, segment.marks(book))
     quota = Quota(segment.marks, min(max(size, _USUAL_ROWS), most_rows(portfolio)))
     draw = partial(draw_samples, portfolio, policy, [quota])
     return remembered(portfolio, sample_of, (segment, quota.size), draw)[0]

@@ -20,8 +20,7 @@ _Found = tuple[Hashes, pa.Table]
 
 
 def all_rows(portfolio: Portfolio) -> Book:
-    if not portfolio.rebuild:
-        return portfolio.outline
+    """Of a portfolio that is in parts."""
     table = portfolio.with_inputs.reduce(
         lambda book: _table(book.dataset), lambda *tables: pa.concat_tables(tables)
     )
