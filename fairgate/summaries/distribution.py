@@ -129,7 +129,7 @@ def _inside(values: Floats, bins: Bins) -> Floats:
 def _binned(values: Parts[Floats], most: int) -> Bins:
     def of_part(part: Floats) -> tuple[Bins, int]:
         # Adding 0 gives -0.0 the bits of 0.0.
-        in_order = np.sort(part[~np.isnan(part)]) + 0.0
+        in_order = np.add(np.sort(part[~np.isnan(part)]), 0, dtype=np.float64)
         return _coarsened(Bins(in_order, in_order, np.ones(len(in_order), np.int64)), 0, most)
 
     def merge(first: tuple[Bins, int], second: tuple[Bins, int]) -> tuple[Bins, int]:

@@ -51,3 +51,7 @@ def test_a_thousand_ranks_take_few_passes(digits, most_passes):
     found = Distribution.of(parts).at(np.arange(0, 300_000, 300))
     assert found.value.tolist() == np.sort(values)[::300].tolist()
     assert len(passes) == most_passes
+
+
+def test_single_precision_is_ranked_too():
+    assert in_pieces(np.float32([3, -1, 2]), 2).at(np.arange(3)).value.tolist() == [-1, 2, 3]
