@@ -12,12 +12,11 @@ from fairgate.data.locating import is_remote, locate
 from fairgate.data.portfolio import Portfolio
 from fairgate.data.reading import Source
 from fairgate.data.segments import Segment
-from fairgate.errors import PolicyError
+from fairgate.errors import ModelError, PolicyError
 from fairgate.evidence.files import digest_on_disk
 from fairgate.evidence.record import DataRecord, ModelRecord
 from fairgate.judge.findings import CheckResult
 from fairgate.models.loading import load_model
-from fairgate.models.row_wise import for_parts
 from fairgate.models.scorer import Scorer
 from fairgate.policy.data import DataSpec
 from fairgate.policy.fields import is_uri
@@ -81,7 +80,8 @@ def prepare_inputs(
     if model is not None:
         step("loading the model")
         scorer = load_model(model, policy.model or ModelSpec(), registry, trusted=trust_model)
-        scorer = for_parts(scorer) if is_apart else scorer
+        if is_apart and not scorer.model.is_row_wise:
+            raise _needs_whole_book(scorer.file or "the model")
     step("reading the data")
     source = read_data(loaded, data, scorer.model.columns() if scorer else (), registry)
     baselines = tuple(read_baselines(loaded, scorer, registry))
@@ -95,6 +95,14 @@ def prepare_inputs(
     scored = portfolio.outline.dataset.scorer
     model_record = _model_record(scored) if scored else None
     return Inputs(portfolio.knowing(baselines=baselines), source, model_record, checks, side_files)
+
+
+def _needs_whole_book(model: str) -> ModelError:
+    return ModelError(
+        f"{model}: a cluster scores the rows in parts, which would change any score that depends "
+        "on other rows, as a price rebased on the whole book does. If each depends on its own row "
+        "alone, write `model: {row_wise: true}`. If not, store the scores as a `score.column`."
+    )
 
 
 def _sources(loaded: LoadedPolicy, data: object, model: object) -> tuple[object, object]:

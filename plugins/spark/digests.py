@@ -46,7 +46,7 @@ def rows_digest(stored: Stored, columns: Mapping[str, DataType], rows: int) -> s
         )
     (totals,) = collected(whole, stored.origin.name)
     stored.origin.confirm([int(totals.mark)])
-    header = json.dumps({name: kind.typeName() for name, kind in columns.items()})
+    header = json.dumps({name: kind.simpleString() for name, kind in columns.items()})
     return sha256(f"{header}\n{totals.sha256}".encode()).hexdigest()
 
 

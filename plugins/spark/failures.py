@@ -41,7 +41,7 @@ def explaining(name: str) -> Iterator[None]:
     """For calls to Spark, whose messages can quote rows, hosts and credentials."""
     try:
         yield
-    except (PySparkException, Py4JError) as error:
+    except (PySparkException, Py4JError, ConnectionError) as error:
         raise DataError(f"{name}: {_cause(error)}") from (error if is_debugging() else None)
 
 
@@ -51,7 +51,9 @@ def _cause(error: Exception) -> str:
         if re.search(sign, text):
             return cause
     condition = error.getCondition() if isinstance(error, PySparkException) else None
-    return f"Spark failed with {condition or type(error).__name__}. {_DEBUG}"
+    causes = re.findall(r"^(?:Caused by)?: [\w.]+\.(\w+(?:Exception|Error))\b", text, re.MULTILINE)
+    kinds = dict.fromkeys(filter(None, [condition, *causes[-1:]])) or [type(error).__name__]
+    return f"Spark failed with {', from '.join(kinds)}. {_DEBUG}"
 
 
 def as_fault(error: BaseException) -> bytes:

@@ -15,7 +15,7 @@ from fairgate.plugin_api.data import Parts
 from .failures import explaining
 from .records import Record, on_records, schema_of
 from .shipping import mapped, packed
-from .storing import Origin, Stored, collected, store
+from .storing import Stored, collected, store
 
 Part = TypeVar("Part", covariant=True)
 Made = TypeVar("Made")
@@ -53,7 +53,7 @@ class SparkParts(Parts[Part]):
     def exchange(self, split: Callable[[Part], Sequence[Made]]) -> "SparkParts[list[Made]]":
         stored, pieces = self._stored, partial(_pieces, self.map(split)._make)
         shuffled = self._through(stored.frame, pieces, regrouped_into=stored.records)
-        return self._kept(self._through(shuffled, partial(_gathered, stored.origin)))
+        return self._kept(self._through(shuffled, partial(_gathered, stored.origin.mark)))
 
     def _through(
         self,
@@ -103,9 +103,9 @@ def _pieces(
             yield Record(at, (each.group << 32) + each.turn, each.mark, [packed(piece)])
 
 
-def _gathered(origin: Origin, records: Iterator[Record]) -> Iterator[Record]:
-    """Each new part has a piece of every old one, and so the whole mark. The first carries it."""
+def _gathered(whole: int, records: Iterator[Record]) -> Iterator[Record]:
+    """Each new part has a piece of every old one, and so the `whole` mark, which only one keeps."""
     for group, own in groupby(records, attrgetter("group")):
         pieces = list(own)
-        origin.confirm(each.mark for each in pieces)
-        yield Record(group, 0, 0 if group else origin.mark, [packed(list(map(_unpickled, pieces)))])
+        mark = sum(each.mark for each in pieces) - (whole if group else 0)
+        yield Record(group, 0, mark, [packed(list(map(_unpickled, pieces)))])

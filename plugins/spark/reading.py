@@ -35,7 +35,7 @@ def read_frame(frame: DataFrame, request: Request, untyped: Sequence[str] = ()) 
         positions = dict(sorted(request.match([each.name for each in fields]).items()))
         wanted = {name: fields[at].dataType for name, at in positions.items()}
         _refuse_unreadable(frame, request.name, wanted)
-        kinds = [to_arrow_type(each) for each in wanted.values()]
+        kinds = list(map(_arrow_type, wanted.values()))
         cut = partial(_cut, kinds=kinds, size=sizes.part_rows(len(wanted)))
         schema = schema_of(len(wanted)).append(pa.field("rows", pa.int64()))
         records = mapped(_marked(frame, list(positions.values())), cut, schema)
@@ -73,6 +73,11 @@ def _marked(frame: DataFrame, positions: list[int]) -> DataFrame:
     return numbered.select(
         *(each.alias(f"wanted{at}") for at, each in enumerate(columns)), mark.alias("mark")
     )
+
+
+def _arrow_type(kind: t.DataType) -> pa.DataType:
+    """The session's zone would change a timestamp's label."""
+    return pa.timestamp("us", "UTC") if isinstance(kind, t.TimestampType) else to_arrow_type(kind)
 
 
 def _held_as(kind: pa.DataType) -> pa.DataType:

@@ -4,7 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from tests.books import ROOT
 from tests.invariance import assert_same_evidence
+from tests.test_docs import blocks
 
 ON_SPARK = [
     pytest.mark.slow,
@@ -30,6 +32,13 @@ def assert_same_but_for_source(local, on_spark):
     reading = {key: each for key, each in on_spark.data.reading.items() if key != "engine"}
     data = on_spark.data.model_copy(update=source | {"reading": reading})
     assert_same_evidence(local, on_spark.model_copy(update={"data": data}))
+
+
+def digest_of(frame):
+    """By the auditor's script in the manual."""
+    script = {}
+    exec(blocks(ROOT / "docs/spark.md", "python")[0], script)
+    return script["digest"](frame.toArrow(), dict(frame.dtypes))
 
 
 def cached(spark):

@@ -1,0 +1,74 @@
+"""`--engine spark`, for a path, a URI or a table."""
+
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import yaml
+
+import fairgate
+from fairgate import DataError
+from tests.books import approvals, gate, policy
+from tests.spark.frames import ON_SPARK, partitioned
+
+pytestmark = ON_SPARK
+
+
+def on_spark(data, **sections):
+    return fairgate.check(policy(**sections), data, engine="spark")
+
+
+def test_a_tables_bundle_replays_on_the_same_rows_wherever_they_are(spark, command, tmp_path):
+    partitioned(spark, approvals(), [300]).createOrReplaceTempView("applications")
+    Path("policy.yaml").write_text(yaml.safe_dump(policy(data="applications")))
+    ran = command("check", "policy.yaml", "--engine", "spark", "--out", "bundle")
+    assert (ran.code, "1,000 rows of applications" in ran.out) == (1, True)
+
+    approvals()[::-1].to_parquet(path := tmp_path / "book.parquet")
+    replayed = command("verify", "bundle", "--replay", "--data", path.as_uri())
+    assert (replayed.code, "every finding agrees" in replayed.out) == (0, True)
+
+    approvals({"male": (301, 500), "female": (150, 500)}).to_parquet("other.parquet")
+    replayed = command("verify", "bundle", "--replay", "--data", "other.parquet")
+    assert replayed.code == 1
+    assert "other.parquet is not the data that the bundle records" in replayed.out + replayed.err
+
+
+def test_a_folder_is_read_as_it_is_locally_and_the_bundle_has_only_its_name(spark, tmp_path):
+    rows = approvals({"01": (300, 500), "1": (150, 500)})
+    pq.write_to_dataset(pa.table(rows), folder := tmp_path / "book[12]", ["sex"])
+    approvals().to_parquet(tmp_path / "book1")
+    result = on_spark(folder)
+    assert result.checks == gate(folder).checks
+    assert len(result.checks[0].findings) == len(gate(rows).checks[0].findings)
+    for file in result.save(tmp_path / "bundle").iterdir():
+        assert str(tmp_path) not in file.read_text()
+    assert json.loads((tmp_path / "bundle/result.json").read_text())["data"]["file"] == "book[12]"
+
+
+@pytest.mark.parametrize(
+    ("beside", "message"),
+    [
+        ("_delta_log/0.json", "is a Delta table"),
+        ("late/more.parquet", "would read only 1 of its 2 files"),
+    ],
+)
+def test_a_folder_that_spark_would_misread_is_refused(spark, tmp_path, beside, message):
+    (tmp_path / beside).parent.mkdir()
+    for file in ("book.parquet", beside):
+        approvals().to_parquet(tmp_path / file)
+    with pytest.raises(DataError, match=message):
+        on_spark(tmp_path.as_uri())
+
+
+def test_a_name_is_never_sql_or_a_way_round_the_formats(spark, tmp_path):
+    approvals().to_csv(tmp_path / "rows")
+    for name in ("absent", "book; DROP TABLE book", "(SELECT 1)", f"csv.`{tmp_path}/rows`"):
+        with pytest.raises(DataError, match="no such file, folder or table"):
+            on_spark(name)
+    with pytest.raises(DataError, match=r"^absent: Spark finds nothing there"):
+        on_spark((tmp_path / "absent").as_uri())
+    with pytest.raises(DataError, match="no reader for this format"):
+        fairgate.check(policy(data={"path": tmp_path, "format": "delta"}), engine="spark")
