@@ -1,6 +1,6 @@
 """What each further row costs on Spark: CPU time by job, cache, and bytes to the driver.
 
-Usage, on Linux: python benchmarks/spark_costs.py [ROWS]
+Usage, on Linux: python -m benchmarks.spark_costs [ROWS]
 """
 
 import os
@@ -18,6 +18,7 @@ from pyspark.sql import SparkSession
 
 import fairgate
 
+TICKS: dict[str, int] = {}
 FEW_ROWS = 100_000
 INPUTS = [f"input{at}" for at in range(20)]
 BY = {"by": ["sex", "race", ["sex", "race"]]}
@@ -46,23 +47,20 @@ def book(rows: int) -> pd.DataFrame:
     )
 
 
-def cpu_seconds(process: str = "self") -> float:
-    """Of a process and all its descendants: the driver, the JVM and the Python workers."""
-    try:
-        ticks = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:15]
-    except OSError:
-        return 0
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(
-        map(cpu_seconds, children(process))
-    )
+def cpu_seconds() -> float:
+    """Of the driver, the JVM and the Python workers, some of which Spark has since ended."""
+    note_ticks("self")
+    return sum(TICKS.values()) / os.sysconf("SC_CLK_TCK")
 
 
-def children(process: str) -> list[str]:
-    found = []
-    for thread in Path(f"/proc/{process}/task").iterdir():
-        with suppress(OSError):
-            found += (thread / "children").read_text().split()
-    return found
+def note_ticks(process: str) -> None:
+    with suppress(OSError):
+        status = Path(f"/proc/{process}/stat").read_text()
+        TICKS[process] = sum(map(int, status.rpartition(")")[2].split()[11:13]))
+        for thread in Path(f"/proc/{process}/task").iterdir():
+            with suppress(OSError):
+                for child in (thread / "children").read_text().split():
+                    note_ticks(child)
 
 
 def costs(spark: SparkSession, path: Path, model: object) -> np.ndarray:
@@ -109,4 +107,4 @@ def main(rows: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2_100_000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)

@@ -4,6 +4,7 @@ import os
 import pickle
 import re
 import traceback
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
@@ -28,7 +29,8 @@ _CAUSES = {
     "PYTHON_VERSION_MISMATCH|PACKAGE_NOT_INSTALLED|No module named|Cannot run program": (
         f"an executor lacks the Python version or a package that the job needs. {INSTALL}"
     ),
-    "OutOfMemoryError": "Spark ran out of memory. Raise spark.executor.memory.",
+    "spark.driver.maxResultSize": "the summaries are too large. Raise spark.driver.maxResultSize.",
+    "OutOfMemoryError": "Spark ran out of memory. Give its executors or its driver more.",
 }
 
 
@@ -40,7 +42,10 @@ def is_debugging() -> bool:
 def explaining(name: str) -> Iterator[None]:
     """For calls to Spark, whose messages can quote rows, hosts and credentials."""
     try:
-        yield
+        with warnings.catch_warnings():
+            # No row goes through Spark's conversions to pandas.
+            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+            yield
     except (PySparkException, Py4JError, ConnectionError) as error:
         raise DataError(f"{name}: {_cause(error)}") from (error if is_debugging() else None)
 

@@ -20,7 +20,7 @@ from .storing import Stored, collected, store
 Part = TypeVar("Part", covariant=True)
 Made = TypeVar("Made")
 
-MOST_MERGED = 32
+MOST_MERGED = 16
 """The most summaries that the driver, or one task of a further stage, is sent to merge."""
 
 

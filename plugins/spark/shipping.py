@@ -1,7 +1,6 @@
 """Sends a function to the executors, to run on each partition of a frame."""
 
 import pickle
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from io import BytesIO
@@ -61,10 +60,7 @@ def mapped(frame: DataFrame, work: Callable[[Batches], Batches], schema: pa.Sche
             f"the model or a metric cannot be sent to Spark's executors: {error}. Have it open "
             "files and connections when it is called, or store the scores as a `score.column`."
         ) from error
-    with warnings.catch_warnings():
-        # No row goes through Spark's conversions to pandas.
-        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
-        return frame.mapInArrow(_task(shipped, schema, __version__), from_arrow_schema(schema))
+    return frame.mapInArrow(_task(shipped, schema, __version__), from_arrow_schema(schema))
 
 
 def _task(shipped: bytes, schema: pa.Schema, version: str) -> Callable[[Any], Any]:

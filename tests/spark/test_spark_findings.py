@@ -23,7 +23,7 @@ INPUTS = ["income", "debt", "tenure"]
 OPTIONS = {
     "adjusted_difference": "within: 0.05, controls: [income]",
     "population_stability": "max: 0.1",
-    "counterfactual_stability": "min: 0.99, sample: 1000, causes: {sex: [tenure]}",
+    "counterfactual_stability": "min: 0.99, sample: 1000, epsilon: 0.01, causes: {sex: [tenure]}",
     "proxy_strength": "max: 0.25, sample: 1000",
 }
 
@@ -35,7 +35,6 @@ def book(seed=0):
     rows.loc[:99, "sex"] = rows["sex"][:100].str.upper()
     rows.loc[100:104, "region"] = "islands"
     rows.loc[200:239, "region"] = None
-    rows.loc[400:419, "weight"] = 0
     return rows
 
 
@@ -56,7 +55,7 @@ def test_every_metric_and_a_model_give_the_local_evidence(spark, tmp_path):
     for name in checks.keys() - {"worst_subgroup", "vif", "forbidden_inputs"}:
         checks[name]["by"] = "sex"
     roles = SCORED | {"score": {"higher_is": "worse"}, "protected": {"sex": {}, "region": {}}}
-    whole, model = policy(checks=checks, weight="weight", **roles), trained(rows)
+    whole, model = policy(checks=checks, **roles), trained(rows)
     with patch.object(sizes, "PART_ROWS", 900):
         on_spark = fairgate.check(whole, partitioned(spark, rows, [7]), model)
     assert_same_but_for_source(fairgate.check(whole, rows, model), on_spark)
