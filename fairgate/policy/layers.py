@@ -91,6 +91,8 @@ class LayerReader:
         if baseline and name not in baselines():
             raise PolicyError(f"{place}unknown baseline {name!r}. {suggest(name, baselines())}")
         path = baselines()[name] if baseline else self._folder / child.folder / name
+        if BASELINE_PREFIX + name in baselines() and not path.is_file():
+            raise PolicyError(f"{place}no such file. Did you mean '{BASELINE_PREFIX}{name}'?")
         if (key := self._disk.identity(path)) in self._reading:
             raise PolicyError(f"{place}{name} extends this file in turn. Break the circle.")
         if len(self._reading) > MAX_DEPTH:

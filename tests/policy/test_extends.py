@@ -192,6 +192,7 @@ def test_each_mistake_is_placed_in_its_own_file(mistakes):
         ("absent.yaml", "p.yaml:2: absent.yaml: cannot read the policy"),
         ("./p.yaml", "p.yaml:2: ./p.yaml extends this file in turn"),
         ("fairgate:credt", "p.yaml:2: unknown baseline 'fairgate:credt'. Did you mean"),
+        ("credit", "p.yaml:2: no such file. Did you mean 'fairgate:credit'?"),
         ("{a: b}", "p.yaml:2: 'extends' takes a name"),
         ("", "p.yaml:2: 'extends' takes a name"),
     ],
