@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from fairgate import ModelError
+from fairgate.alternatives.candidate import Candidate
 from fairgate.data import census, dataset
 from tests.invariance import in_parts
 from tests.models.every_loader import KINDS, PART_ROWS, book, trained
@@ -36,6 +37,7 @@ def assert_same_in_parts(model, data, **options):
     return whole, record
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["frame", "parquet", "csv"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_loader_scores_unlike_parts_as_it_scores_the_whole(kind, form, tmp_path):
@@ -46,6 +48,33 @@ def test_every_loader_scores_unlike_parts_as_it_scores_the_whole(kind, form, tmp
     record = assert_same_in_parts(model, saved(rows, form, tmp_path), **options)[1]
     if kind in ("lightgbm", "xgboost", "catboost", "sklearn", "onnx"):
         assert record.scoring["unseen_categories"] == {"region": 2, "grade": 1}
+
+
+def test_a_candidate_scores_unlike_parts_as_it_scores_the_whole(tmp_path):
+    term = {"input": "region", "points": [0.1, 0.9, 0.2, 0.3, 0.4], "blank": 0}
+    inputs = {"region": ["7", "east", "8", "north", "west"]}
+    (path := tmp_path / "model.json").write_bytes(
+        Candidate(link="logit", inputs=inputs, terms=[term]).content()
+    )
+    assert_same_in_parts(path, saved(book(), "csv", tmp_path), outcome=None)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+def test_a_pyfuncs_whole_numbers_are_labels_only_if_the_whole_books_are(tmp_path):
+    import mlflow
+
+    def points(model_input):
+        return (model_input.income * 100).round().where(model_input.grade != 3, 500)
+
+    mlflow.pyfunc.save_model(tmp_path / "card", python_model=points, pip_requirements=[])
+    model = mlflow.pyfunc.load_model(str(tmp_path / "card"))
+    options = {"features": ["income", "grade"], "row_wise": True, "outcome": None}
+    # MLflow notes things in a live model when it first predicts, which changes its digest.
+    scored(model, book(), **options)
+    assert_same_in_parts(model, book(), **options)
+    with in_parts(PART_ROWS), pytest.raises(ModelError, match="labels, not scores"):
+        scored(model, book().assign(income=PART), **options)
 
 
 def by_part(*values, dtype=object):
