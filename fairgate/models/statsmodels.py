@@ -14,7 +14,7 @@ from fairgate.models.contents import holds_only
 from fairgate.models.inputs import Column, Input
 from fairgate.models.margins import declared_offsets
 from fairgate.models.recognising import name_of
-from fairgate.models.statsmodels_formula import formula_inputs
+from fairgate.models.statsmodels_formula import computes_terms, formula_inputs
 from fairgate.models.tabular import TabularModel, as_frame, as_matrix
 from fairgate.policy.model import ModelSpec
 from fairgate.policy.schema import Policy
@@ -64,7 +64,7 @@ class StatsmodelsModel(TabularModel):
             super().__init__(name, spec, list(self._formula))
         plain = [Input()] * len(self.features)
         self.known_inputs = list(self._formula.values()) if self._formula else plain
-        self.may_mix_rows = self._formula is not None
+        self.may_mix_rows = self._formula is not None and computes_terms(model)
         self.is_single_threaded = holds_only(self._results, _is_reentrant)
         self.facts["estimator"] = kind
         if family := getattr(model, "family", None):

@@ -12,11 +12,23 @@ from fairgate.models.inputs import Form, Input
 def formula_inputs(model: Any) -> dict[str, Input]:
     """In the order of the training data, which the model keeps."""
     training = pd.DataFrame(model.data.frame)
-    design = getattr(model.data, "model_spec", None) or model.data.design_info
     uses: dict[str, set[tuple[object, ...] | None]] = {}
-    for column, levels in _uses(design):
+    for column, levels in _uses(_design(model)):
         uses.setdefault(column, set()).add(levels)
     return {name: _input(training[name], uses[name]) for name in training if name in uses}
+
+
+def computes_terms(model: Any) -> bool:
+    """False if every factor is sure to be a column as it stands, perhaps as a category."""
+    if not hasattr(design := _design(model), "factor_infos"):
+        return True
+    wholes = (ast.parse(factor.code, mode="eval").body for factor in design.factor_infos)
+    subjects = (_argument_of("C", whole) or whole for whole in wholes)
+    return not all(isinstance(each, ast.Name) or _argument_of("Q", each) for each in subjects)
+
+
+def _design(model: Any) -> Any:
+    return getattr(model.data, "model_spec", None) or model.data.design_info
 
 
 def _input(training: "pd.Series[Any]", uses: set[tuple[object, ...] | None]) -> Input:
