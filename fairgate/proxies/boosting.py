@@ -35,10 +35,9 @@ class Together:
         self._categorical = [*range(len(few))]
         # Finding bins takes longer than boosting, and ranks let every group and fold share them.
         ranks = [np.arange(len(codes)) % _BINS for codes in self._many]
+        self._inputs = np.array([*self._plain, *ranks], np.float64).T
         self._bins = lightgbm.Dataset(
-            np.array([*self._plain, *ranks], np.float64).T,
-            categorical_feature=self._categorical,
-            params=_BOOSTING,
+            self._inputs, categorical_feature=self._categorical, params=_BOOSTING
         ).construct()
 
     def fit(self, target: Target) -> Fit:
@@ -47,9 +46,10 @@ class Together:
             is_held = target.folds % _FOLDS == fold
             held, taught = np.flatnonzero(is_held), np.flatnonzero(~is_held)
             ranks = [_ranks(taught_means(codes, taught, target), taught) for codes in self._many]
-            inputs = np.column_stack([*self._plain, *ranks]).astype(np.float64, copy=False)
-            training = self._rows(inputs[taught], target.of(taught), self._bins)
-            testing = self._rows(inputs[held], target.of(held), training)
+            inputs = self._inputs
+            if ranks:
+                inputs = np.column_stack([*self._plain, *ranks]).astype(np.float64, copy=False)
+            training, testing = (self._rows(inputs, rows, target) for rows in (taught, held))
             booster = lightgbm.train(
                 _BOOSTING, training, valid_sets=[training, testing], valid_names=["taught", "held"]
             )
@@ -57,11 +57,16 @@ class Together:
             training_loss += booster.best_score["taught"]["l2"] / _FOLDS
         return Fit.of(target, predicted, training_loss)
 
-    def _rows(self, inputs: Floats, target: Target, bins: lightgbm.Dataset) -> lightgbm.Dataset:
+    def _rows(self, inputs: Floats, rows: Ints, target: Target) -> lightgbm.Dataset:
+        target = target.of(rows)
+        if not self._many:
+            # The inputs are then the same for every group, and have been put in bins already.
+            binned = self._bins.subset(rows.tolist()).construct()
+            return binned.set_label(target.values).set_weight(target.weights)
         return lightgbm.Dataset(
-            inputs,
+            inputs[rows],
             target.values,
-            reference=bins,
+            reference=self._bins,
             weight=target.weights,
             categorical_feature=self._categorical,
             params=_BOOSTING,
