@@ -6,11 +6,12 @@ import re
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
+from pyspark.logger import PySparkLogger
 
 from fairgate.plugin_api import DataError, FairgateError
 
@@ -42,12 +43,23 @@ def is_debugging() -> bool:
 def explaining(name: str) -> Iterator[None]:
     """For calls to Spark, whose messages can quote rows, hosts and credentials."""
     try:
-        with warnings.catch_warnings():
-            # No row goes through Spark's conversions to pandas.
-            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        with _quietly():
             yield
     except (PySparkException, Py4JError, ConnectionError) as error:
         raise DataError(f"{name}: {_cause(error)}") from (error if is_debugging() else None)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """PySpark logs a failed query's message and trace before it raises them."""
+    with ExitStack() as undo, warnings.catch_warnings():
+        # No row goes through Spark's conversions to pandas.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        for name in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
+            logger = PySparkLogger.getLogger(name)
+            undo.callback(setattr, logger, "disabled", logger.disabled)
+            logger.disabled = True
+        yield
 
 
 def _cause(error: Exception) -> str:

@@ -1,6 +1,5 @@
 """Opens the path, URI or table that `--engine spark` is given."""
 
-import logging
 import os
 import re
 import sys
@@ -10,7 +9,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pyspark.errors import AnalysisException, ParseException, PySparkRuntimeError
-from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 from fairgate.plugin_api import DataError
@@ -69,8 +67,6 @@ def _session() -> SparkSession:
     if not is_debugging():
         # Spark's logs quote the values that a task failed on.
         builder = builder.config("spark.log.level", "OFF")
-        for name in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
-            PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)
     session = builder.getOrCreate()
     context = getattr(session, "sparkContext", None)
     if context and context.master.startswith("local") and "PYSPARK_PYTHON" not in os.environ:

@@ -14,9 +14,9 @@ import yaml
 import fairgate
 from fairgate.parts import sizes
 from fairgate.registry import installed
-from fairgate.samples import drawing
 from fairgate.summaries import triples
 from tests.books import FOUR_FIFTHS, SCORED, gate, policy, scored_book
+from tests.sampled_books import sampling_beyond
 from tests.spark.frames import ON_SPARK, assert_same_but_for_source, cached, digest_of, partitioned
 
 pytestmark = ON_SPARK
@@ -71,11 +71,11 @@ def test_a_book_too_large_to_rank_or_fetch_gives_the_local_buckets_and_sample(sp
         "auc": {"metric": "auc", "min": 0.6},
         "proxies": {"metric": "proxy_strength", "max": 0.25, "inputs": INPUTS},
     }
-    with patch.object(drawing, "MOST_ROWS", 1000), patch.object(triples, "MOST_TRIPLES", 400):
+    with sampling_beyond(1000), patch.object(triples, "MOST_TRIPLES", 400):
         local = gate(rows, checks=checks, weight="weight", **SCORED)
         on_spark = gate(partitioned(spark, rows, [900]), checks=checks, weight="weight", **SCORED)
     assert_same_but_for_source(local, on_spark)
-    assert triples.BUCKETED in on_spark.checks[0].model_dump_json()
+    assert on_spark.checks[0].findings[0].details["bucketing_bound"] > 0
     assert on_spark.checks[1].findings[0].details["rows_drawn"] == 1000
 
 

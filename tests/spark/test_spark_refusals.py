@@ -1,5 +1,6 @@
 """What goes wrong on Spark ends in a clean error, and in no evidence."""
 
+import logging
 import traceback
 from unittest.mock import patch
 
@@ -30,9 +31,12 @@ def test_an_executors_error_arrives_as_it_was_raised_and_nothing_stays_cached(sp
 
 def test_a_failure_of_sparks_shows_no_value_and_no_trace(spark):
     frame = partitioned(spark, approvals().assign(approved="private"))
-    with pytest.raises(DataError, match="Spark failed with CAST_INVALID_INPUT") as raised:
+    with (
+        patch.object(logging.Handler, "handle") as logged,
+        pytest.raises(DataError, match="Spark failed with CAST_INVALID_INPUT") as raised,
+    ):
         gate(frame.withColumn("approved", frame["approved"].cast("int")))
-    shown = "".join(traceback.format_exception(raised.value))
+    shown = "".join(traceback.format_exception(raised.value)) + str(logged.call_args_list)
     assert "private" not in shown
     assert "org.apache" not in shown
     assert cached(spark) == 0
