@@ -22,9 +22,14 @@ def as_table(rows):
 def partitioned(spark, rows, cuts=()):
     """A new partition begins at each cut, so one that repeats makes an empty partition."""
     table = as_table(rows)
-    places = pa.array(np.searchsorted(cuts, np.arange(len(table)), "right"), pa.int32())
-    frame = spark.createDataFrame(table.append_column("place", places)).coalesce(1)
-    return frame.repartitionById(len(cuts) + 1, "place").drop("place")
+    turns = np.arange(len(table))
+    places = np.searchsorted(cuts, turns, "right").astype(np.int32)
+    frame = spark.createDataFrame(
+        table.append_column("place", [places]).append_column("turn", [turns])
+    )
+    # A shuffle delivers rows in any order.
+    placed = frame.repartitionById(len(cuts) + 1, "place").sortWithinPartitions("turn")
+    return placed.drop("place", "turn")
 
 
 def assert_same_but_for_source(local, on_spark):
