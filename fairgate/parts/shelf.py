@@ -16,6 +16,8 @@ from fairgate.parts import sizes
 Part = TypeVar("Part")
 
 _ALIGNMENT = 64
+# A mapping holds a file descriptor, and an exchange fetches a small piece of every part at once.
+_LEAST_MAPPED_BYTES = 1 << 20
 
 
 class Shelf:
@@ -66,7 +68,8 @@ class Shelf:
         """Only the pages that a pass touches are read, and they are let go with the part."""
         length = max(span.stop for span in spans)
         mapped = mmap.mmap(self._file.fileno(), length, access=mmap.ACCESS_READ, offset=start)
-        buffers = [memoryview(mapped)[span] for span in spans]
+        content = memoryview(mapped if length >= _LEAST_MAPPED_BYTES else mapped[:])
+        buffers = [content[span] for span in spans]
         return _Unpickler(frame, buffers, functions).load()
 
 

@@ -1,9 +1,10 @@
 """The local engine's parts, and the shelf that stores them."""
 
 import errno
-import mmap
 import threading
+import tracemalloc
 from operator import add
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -25,9 +26,8 @@ def four_threads():
 
 
 def is_on_disk(array):
-    while isinstance(array, np.ndarray):
-        array = array.base
-    return isinstance(getattr(array, "obj", None), mmap.mmap)
+    """What comes back from the file is read-only."""
+    return not array.flags.writeable
 
 
 def test_parts_are_worked_on_at_once_and_merged_in_order(four_threads):
@@ -73,6 +73,27 @@ def test_an_exchange_brings_like_pieces_together():
         exchanged = parts.exchange(lambda part: [part[part % 3 == at] for at in range(3)])
     found = [np.concatenate(pieces).tolist() for pieces in exchanged]
     assert found == [[0, 3, 6, 9], [1, 4, 7, 10], [2, 5, 8, 11]]
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="counts open files")
+def test_an_exchange_holds_no_open_file_for_each_part():
+    def open_files(_=None):
+        return len(list(Path("/dev/fd").iterdir()))
+
+    before, parts = open_files(), LocalParts.of(lambda: np.ones((300, 4)))
+    with patch.object(sizes, "SHELVED_BYTES", 0):
+        assert parts.exchange(lambda part: [part]).reduce(open_files, max) < before + 10
+
+
+def test_a_long_array_is_mapped_from_disk_and_not_copied():
+    with patch.object(sizes, "SHELVED_BYTES", 0):
+        fetch = Shelf().put(np.arange(1e6))
+    tracemalloc.start()
+    total = fetch().sum()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert total == 499_999_500_000
+    assert peak < 1e6
 
 
 def test_only_what_is_beyond_the_budget_goes_to_disk():
