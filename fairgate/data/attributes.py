@@ -170,16 +170,13 @@ def _without_blanks(attribute: Protected, labels: Labels, spec: Attribute) -> Pr
 def _looks_like_quantity(dataset: Dataset, column: str) -> bool:
     if not dataset.has_few_values(column):
         return dataset.holds_numbers(column) and not dataset.holds_codes(column)
-    distinct = dataset.distinct(column)
-    if len(distinct.values) <= _MOST_NUMBERS_AS_LABELS:
+    values = dataset.distinct(column).present
+    if len(values) <= _MOST_NUMBERS_AS_LABELS:
         return False
-    numbers, unreadable = to_numbers(distinct.values)
-    used = distinct.counts > 0
-    if unreadable is not None and unreadable[used].any():
+    numbers, unreadable = to_numbers(values)
+    if unreadable is not None or holds_codes(values):
         return False
-    if holds_codes(distinct.values):
-        return False
-    return len(np.unique(numbers[used & ~np.isnan(numbers)])) > _MOST_NUMBERS_AS_LABELS
+    return len(np.unique(numbers[~np.isnan(numbers)])) > _MOST_NUMBERS_AS_LABELS
 
 
 def _banded(values: Floats, edges: list[float], names: list[str]) -> Labels:

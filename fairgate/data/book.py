@@ -150,7 +150,7 @@ def _binary(
 ) -> tuple[Bools, Bools]:
     """The rows with a favourable label, and the blank ones."""
     place = loaded.document.place(role, "favourable")
-    if not dataset.has_few_values(column) or len(dataset.distinct(column).values) > 1000:
+    if not dataset.has_few_values(column) or len(dataset.distinct(column).present) > 1000:
         raise DataError(
             f"{dataset.name}: column {column!r} holds over 1,000 different values, but {place} "
             f"reads it as a yes-or-no {role}. Name a column of labels."

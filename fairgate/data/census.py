@@ -69,7 +69,10 @@ class Census:
         if self.values is None:
             return Distinct.of(column)
         values, positions = encoded(column)
-        found = np.nan_to_num(to_numpy(pc.index_in(values, self.values)), nan=-1).astype(np.intp)
+        known = self.values
+        if known.type == pa.float16():
+            values, known = values.view(pa.uint16()), known.view(pa.uint16())
+        found = np.nan_to_num(to_numpy(pc.index_in(values, known)), nan=-1).astype(np.intp)
         positions = found.take(positions)
         return (
             None if positions.min(initial=0) < 0 else Distinct(self.values, positions, self.counts)

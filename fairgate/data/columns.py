@@ -55,6 +55,11 @@ class Distinct:
         values, positions = encoded(column)
         return cls(values, positions, np.bincount(positions, minlength=len(values)))
 
+    @property
+    def present(self) -> pa.Array:
+        """Without the levels of a categorical column that no row has."""
+        return self.values.filter(from_bools(self.counts > 0))
+
     def texts(self) -> list[str]:
         """The values as they would be typed, with '' for a blank."""
         if not pa.types.is_floating(self.values.type):
@@ -82,6 +87,12 @@ def encoded(column: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
     """Different values with a null last, and the position of each row's value among them."""
     if pa.types.is_null(column.type):
         column = column.cast(pa.string())
+    if column.type == pa.float16():
+        # Arrow garbles these when it unifies dictionaries, so their bits stand in for them.
+        bits, positions = encoded(pa.chunked_array([column.combine_chunks().view(pa.uint16())]))
+        return bits.view(pa.float16()), positions
+    if not len(column):
+        return pa.nulls(1, decoded(column).type), np.zeros(0, np.int32)
     if not pa.types.is_dictionary(column.type):
         column = pc.dictionary_encode(column)
     is_one = column.num_chunks == 1
@@ -129,8 +140,12 @@ def is_whole(numbers: Floats) -> bool:
     return bool(np.all(np.abs(numbers) < 2**53) and np.all(numbers == np.trunc(numbers)))
 
 
-def without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Most of Arrow's functions do not take its newer layout for text."""
+def in_older_layout(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Most of Arrow's functions do not take its newer layouts for text and decimals."""
+    if pa.types.is_decimal(column.type) and column.type.bit_width < 128:
+        return column.cast(pa.decimal128(column.type.precision, column.type.scale))
+    if column.type == pa.binary_view():
+        return column.cast(pa.large_binary())
     if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
         return column.cast(pa.dictionary(pa.int32(), pa.large_string()))
     return column.cast(pa.large_string()) if column.type == pa.string_view() else column

@@ -39,11 +39,10 @@ def piece_of(dataset: Dataset, name: str) -> Piece:
     if pa.types.is_floating(column.type) and len(pc.unique(column[:_GLANCE])) > _GLANCE // 2:
         return column.combine_chunks(), np.arange(len(column))
     distinct = dataset.distinct(name)
-    is_used = distinct.counts > 0
-    values = distinct.values.take(from_numbers(np.flatnonzero(is_used)))
+    values = distinct.present
     # The pieces together may hold more text than 32 bits can count.
     values = values.cast(pa.large_string()) if values.type == pa.string() else values
-    return values, (np.cumsum(is_used) - 1).take(distinct.positions)
+    return values, (np.cumsum(distinct.counts > 0) - 1).take(distinct.positions)
 
 
 class Packer:

@@ -27,8 +27,10 @@ def check_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:
     for check in loaded.checks:
         for column in check.spec.where or ():
             yield Wanted(column, place("checks", check.id, "where", column), is_label=True)
+        # Built-in metrics read fractions only as amounts, which spares them a census.
+        is_foreign = not type(check.options).__module__.startswith("fairgate.")
         for column in check.options.columns():
-            yield Wanted(column, place("checks", check.id))
+            yield Wanted(column, place("checks", check.id), is_label=is_foreign)
 
 
 def protected_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from fairgate.data.columns import without_views
+from fairgate.data.columns import in_older_layout
 from fairgate.data.request import Request, Table
 
 if TYPE_CHECKING:
@@ -27,13 +27,13 @@ def read_polars(frame: pl.DataFrame | pl.LazyFrame, request: Request) -> Table:
     positions = request.match(frame.collect_schema().names())
     wanted = frame.lazy().select(pl.nth(at).alias(name) for name, at in positions.items())
     table = wanted.collect().to_arrow()
-    return Table({name: without_views(table[name]) for name in positions})
+    return Table({name: in_older_layout(table[name]) for name in positions})
 
 
 def read_arrow(table: pa.Table | pa.RecordBatch, request: Request) -> Table:
     table = pa.table(table)
     positions = request.match(table.column_names)
-    return Table({name: without_views(table.column(at)) for name, at in positions.items()})
+    return Table({name: in_older_layout(table.column(at)) for name, at in positions.items()})
 
 
 def _to_arrow(column: pd.Series[Any]) -> pa.ChunkedArray:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fairgate.data.columns import without_views
+from fairgate.data.columns import in_older_layout
 from fairgate.data.folders import data_files
 from fairgate.data.request import Request, Table
 from fairgate.data.stream import Stream, end_to_end, from_row
@@ -22,6 +22,8 @@ from fairgate.parts.local import LocalParts
 _BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 # Without a buffer, Arrow takes in a column of a row group whole, however large that is.
 _BUFFER_BYTES = 1 << 18
+# Positions in a dictionary take less than this for each row, and text that is written out more.
+_MOST_POSITION_BYTES = 2.5
 
 
 def read_parquet(path: Path, request: Request) -> Stream:
@@ -57,6 +59,9 @@ class _File:
     """For each wanted column, the file's own name for it, or the partition's."""
     labels: list[str]
     """These stay in the file's own dictionary encoding, so no text is copied for each row."""
+    written_out: frozenset[str]
+    """But Arrow's dictionary of these would grow through a long row group, so each batch's is made
+    apart."""
     empty: pa.Table
 
     @classmethod
@@ -71,7 +76,10 @@ class _File:
             flat = list(set(headers.values()) & {column.path for column in metadata.schema})
             with pq.ParquetFile(path, metadata=metadata, read_dictionary=flat) as file:
                 empty = pa.Table.from_batches([], file.schema_arrow)
-        return cls(path, within, metadata.num_rows, partition, headers, flat, empty)
+        encoded = {each.name for each in empty.schema if pa.types.is_dictionary(each.type)}
+        written_out = _written_out(metadata, encoded.intersection(flat))
+        labels = [name for name in flat if name not in written_out]
+        return cls(path, within, metadata.num_rows, partition, headers, labels, written_out, empty)
 
     @property
     def schema(self) -> pa.Schema:
@@ -87,15 +95,26 @@ class _File:
         ):
             for batch in file.iter_batches(size, columns=own):
                 rows = pa.Table.from_batches([batch])
-                columns = {name: _as(self._column(name, rows), to) for name, to in types.items()}
+                columns = {name: self._as(name, rows, to) for name, to in types.items()}
                 yield Table(columns, locate=from_row(self._locate, start))
                 start += len(batch)
+
+    def _as(self, name: str, rows: pa.Table, kind: pa.DataType) -> pa.ChunkedArray:
+        column = self._column(name, rows)
+        try:
+            return column if column.type == kind else column.cast(kind)
+        except pa.ArrowException as error:
+            raise DataError(
+                f"{self.path}: the folder's files disagree on a column's type: {name!r} holds "
+                f"{column.type} here, which does not fit in {kind}. Export them again."
+            ) from error
 
     def _column(self, name: str, rows: pa.Table) -> pa.ChunkedArray:
         if name not in self.headers:
             return pa.chunked_array([pa.nulls(len(rows))])
         if (header := self.headers[name]) in rows.column_names:
-            return without_views(rows[header])
+            column = in_older_layout(rows[header])
+            return column.dictionary_encode() if header in self.written_out else column
         return _repeated(self.partition[header], len(rows))
 
     def _locate(self, row: int) -> str:
@@ -112,8 +131,17 @@ def _refusing_unreadable(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _as(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
-    return column if column.type == kind else column.cast(kind)
+def _written_out(metadata: pq.FileMetaData, names: set[str]) -> frozenset[str]:
+    """Those of the columns that some long row group does not hold as positions in a dictionary."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return frozenset(
+        chunk.path_in_schema
+        for group in groups
+        if group.num_rows > sizes.PART_ROWS
+        for chunk in map(group.column, range(group.num_columns))
+        if chunk.path_in_schema in names
+        and chunk.total_uncompressed_size > _MOST_POSITION_BYTES * group.num_rows
+    )
 
 
 def _gathered(batches: Iterable[Table], size: int) -> Iterator[Table]:
