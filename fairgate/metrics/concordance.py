@@ -11,9 +11,16 @@ from fairgate.metrics.claims import claims
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.distribution import Bins
 from fairgate.summaries.summaries import Summaries
-from fairgate.summaries.triples import Triples, fits_budget, score_buckets, triples
+from fairgate.summaries.triples import (
+    Triples,
+    fits_budget,
+    score_buckets,
+    smallest_that_fit,
+    triples,
+)
 
 _NO_VARIANCE = 1e-20
+_MOST_HIDDEN = 0.001
 
 
 @dataclass(frozen=True)
@@ -22,10 +29,10 @@ class Concordance:
     bad: int
     support: int
     """A ranking rests on the rarer of the two outcomes, or for amounts, on the claims."""
-    auc: float = np.nan
-    size: float = np.nan
+    auc: float
+    size: float
     """The number of coin flips whose rate would be as precise as this AUC, at the least."""
-    hidden: float = 0
+    hidden: float
     """The most by which the order inside buckets can move the AUC."""
 
 
@@ -42,33 +49,37 @@ class _Side(NamedTuple):
 
 def concordances(summaries: Summaries) -> list[Concordance]:
     """Use it through `summaries.shared`."""
-    score, outcome, count = summaries.policy.score, summaries.policy.outcome, len(summaries.groups)
-    assert score
-    assert outcome
-    buckets = None if fits_budget(summaries) else score_buckets(summaries, count)
-    found = triples(summaries, partial(_of_rows, buckets=buckets))
-    (scores, group), (good, good_squares, bad, bad_squares) = found.keys, found.sums
     rows, good_rows, bad_rows, amounts, squares = summaries.total(_counts)
-    inflation = np.ones(count)
-    if not outcome.favourable:
+    support, inflation = np.minimum(good_rows, bad_rows), np.ones(len(rows))
+    assert summaries.policy.outcome
+    if not summaries.policy.outcome.favourable:
         # How many times more the book's claims vary in size than a group's do, if they do.
         inflation = np.fmax(summaries.shared(claims).tail * amounts**2 / (bad_rows * squares), 1)
-    # A stable sort of small integers is a radix sort.
-    members = np.split(np.argsort(group, kind="stable"), np.bincount(group, None, count).cumsum())
+    buckets = None if fits_budget(summaries) else score_buckets(summaries, len(rows))
+    area, size, hidden = found = _ranked(summaries, support > 0, buckets)
+    # A group whose scores crowd into a few buckets is ranked again by itself.
+    if (again := smallest_that_fit(summaries.groups.rows, hidden > _MOST_HIDDEN)).any():
+        found[:, again] = _ranked(summaries, again, None)[:, again]
+    counts = np.array([rows, bad_rows, support], int).tolist()
+    return list(map(Concordance, *counts, *np.array([area, size / inflation, hidden]).tolist()))
 
-    def of_group(at: int) -> Concordance:
-        counts = int(rows[at]), int(bad_rows[at]), int(min(good_rows[at], bad_rows[at]))
-        if not all(counts):
-            return Concordance(*counts)
-        own = members[at][:: 1 if score.higher_is == "worse" else -1]
-        area, size, hidden = _delong(
+
+def _ranked(summaries: Summaries, wanted: Bools, buckets: Bins | None) -> Floats:
+    """The three figures of `_delong`, for each group that is wanted."""
+    assert summaries.policy.score
+    found = triples(summaries, partial(_of_rows, wanted=wanted, buckets=buckets))
+    (scores, group), (good, good_squares, bad, bad_squares) = found.keys, found.sums
+    # A stable sort of small integers is a radix sort.
+    members = np.split(np.argsort(group, kind="stable"), np.bincount(group).cumsum())
+    figures = np.tile([[np.nan], [np.nan], [0]], len(wanted))
+    for at in np.flatnonzero(wanted):
+        own = members[at][:: 1 if summaries.policy.score.higher_is == "worse" else -1]
+        figures[:, at] = _delong(
             _Side.of(good[own], good_squares[own]),
             _Side.of(bad[own], bad_squares[own]),
             None if buckets is None else buckets.is_blurred[scores[own]],
         )
-        return Concordance(*counts, area, size / inflation[at], hidden)
-
-    return list(map(of_group, range(count)))
+    return figures
 
 
 def _weights(batch: Batch) -> tuple[Floats, Floats]:
@@ -80,10 +91,11 @@ def _weights(batch: Batch) -> tuple[Floats, Floats]:
     return weight - bad if batch.policy.outcome.favourable else weight * batch.exposure, bad
 
 
-def _of_rows(batch: Batch, buckets: Bins | None) -> Triples:
-    good, bad = _weights(batch)
-    score = batch.score if buckets is None else buckets.codes(batch.score)
-    group = batch.group.astype(code_type(batch.group_count))
+def _of_rows(batch: Batch, wanted: Bools, buckets: Bins | None) -> Triples:
+    rows = slice(None) if wanted.all() else wanted[batch.group]
+    good, bad = (each[rows] for each in _weights(batch))
+    score = batch.score[rows] if buckets is None else buckets.codes(batch.score[rows])
+    group = batch.group[rows].astype(code_type(batch.group_count))
     return Triples([score, group], [good, good**2, bad, bad**2])
 
 

@@ -5,7 +5,7 @@ the budget allows. A later pass does the same inside only the bins that hold a w
 bins depend on the values alone, and ties, skew and outliers cost at most a few more passes.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -90,12 +90,12 @@ class Distribution:
 
     def at(self, ranks: Array) -> Ranked:
         """The lowest value has rank 0."""
-        bins = self.sharpened(ranks).bins
+        bins = self.sharpened(ranks)
         found = bins.holding(ranks)
         rows = bins.rows[found]
         return Ranked(bins.low[found], bins.rows_through[found] - rows, rows)
 
-    def sharpened(self, ranks: Array, rows: int = 0) -> "Distribution":
+    def sharpened(self, ranks: Array, rows: int = 0) -> Bins:
         """With each of those ranks in a bin of one value, or else of at most so many rows."""
         bins = self.bins
         while True:
@@ -103,7 +103,7 @@ class Distribution:
             is_wanted[bins.holding(ranks)] = True
             is_wanted &= bins.is_blurred & (bins.rows > rows)
             if not is_wanted.any():
-                return replace(self, bins=bins)
+                return bins
             wanted = bins[is_wanted]
             inside = self.values.map(partial(_inside, bins=wanted))
             bins = bins[~is_wanted] + _binned(inside, 4 * max(MOST_BINS, len(wanted)))
@@ -113,11 +113,12 @@ class Distribution:
         if len(self.bins) <= bands and not self.bins.is_blurred.any():
             return self.bins.low[1:]
         wanted = self.size * np.arange(1, bands) / bands
-        sharp = self.sharpened(np.minimum([wanted, wanted + 1], self.size - 1).ravel())
-        _, below, rows = sharp.at(wanted)
-        through = below + rows
+        bins = self.sharpened(wanted)
+        found = bins.holding(wanted)
+        through = bins.rows_through[found]
+        below = through - bins.rows[found]
         is_after = (below == 0) | ((through < self.size) & ((below + through) / 2 < wanted))
-        return np.unique(sharp.at(np.where(is_after, through, below)).value)
+        return np.unique(bins.low[found + is_after])
 
 
 def _inside(values: Floats, bins: Bins) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgate.arrays import Array, Ints
+from fairgate.arrays import Array, Bools, Ints
 from fairgate.errors import DataError
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.distribution import Bins, Distribution
@@ -39,12 +39,28 @@ def fits_budget(summaries: Summaries) -> bool:
     return summaries.headcount.rows <= MOST_TRIPLES
 
 
+def smallest_that_fit(rows: Ints, among: Bools) -> Bools:
+    """Some groups whose scores can be kept as they are. Those of one size are treated alike."""
+    sizes = np.sort(rows[among])
+    too_large = sizes[sizes.cumsum() > MOST_TRIPLES]
+    return np.asarray(among & (rows < min(too_large, default=np.inf)))
+
+
 def score_buckets(summaries: Summaries, cells: int) -> Bins:
     """As many as the budget allows, if each may have rows of so many groups."""
-    most = max(MOST_TRIPLES // (2 * cells), 8)
-    if len(bins := summaries.scores.bins) <= most and not bins.is_blurred.any():
-        return bins
-    return summaries.ungrouped.shared(_score_buckets, min(most, MOST_BUCKETS))
+    if has_few_scores(summaries, cells):
+        return summaries.scores.bins
+    return summaries.ungrouped.shared(_score_buckets, min(_room(cells), MOST_BUCKETS))
+
+
+def has_few_scores(summaries: Summaries, cells: int) -> bool:
+    """Whether each can have a bucket to itself."""
+    bins = summaries.scores.bins
+    return len(bins) <= _room(cells) and not bins.is_blurred.any()
+
+
+def _room(cells: int) -> int:
+    return max(MOST_TRIPLES // (2 * max(cells, 1)), 8)
 
 
 def _score_buckets(summaries: Summaries, count: int) -> Bins:
@@ -52,18 +68,20 @@ def _score_buckets(summaries: Summaries, count: int) -> Bins:
 
 
 def buckets(values: Distribution, count: int) -> Bins:
-    """About so many, of even rows. Common values and outliers get buckets to themselves."""
+    """About so many. None has many rows unless they tie, and none is wide for its rows."""
     if not values.size:
         return values.bins
-    even = count - count // 8
+    even = count // 2
     ranks, share = np.arange(even) * values.size // even, values.size // even
-    bins = values.sharpened(ranks, share).bins
+    bins = values.sharpened(ranks, share // 4)
     if len(bins) <= count:
         return bins
     starts = bins.holding(ranks)
     after_common = starts[bins.rows[starts] > 2 * share + 1] + 1
-    after_widest = np.argsort(bins.low[:-1] - bins.high[1:], kind="stable")[: count // 8] + 1
-    starts = np.unique(np.concatenate([starts, after_common, after_widest]))
+    # Cuts as dense as the cube root of the rows' density move the values least (Panter and Dite).
+    reach = np.cumsum(np.cbrt(bins.rows[:-1]) * np.cbrt(np.diff(bins.low)) ** 2)
+    by_width = np.searchsorted(reach, np.linspace(0, reach[-1], count - even + 1)[1:]) + 1
+    starts = np.unique(np.concatenate([starts, after_common, by_width]))
     return bins.joined(starts[starts < len(bins)])
 
 

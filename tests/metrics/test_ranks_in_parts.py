@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import fairgate
 from fairgate import DataError, measuring
+from fairgate.metrics import concordance
 from fairgate.metrics.dependence import entries
 from fairgate.summaries import distribution, triples
 from tests.books import finding, gate, policy
@@ -91,6 +92,10 @@ def budget(buckets):
     return patch.multiple(triples, MOST_TRIPLES=ROWS // 3, MOST_BUCKETS=buckets)
 
 
+def no_second_ranking():
+    return patch.object(concordance, "_MOST_HIDDEN", 1)
+
+
 @settings(max_examples=6, phases=[Phase.generate])
 @given(seeds, st.integers(90, 900), st.sampled_from([2, 15]), st.data())
 def test_parts_and_row_order_change_nothing(seed, part_rows, digits, data):
@@ -135,7 +140,7 @@ def test_the_bucketed_interval_contains_the_exact_one(shape, seed, buckets, sign
     frame, noise = book(seed), np.random.default_rng([seed, 1]).random(ROWS)
     frame["score"] = sign * SCORES[shape](frame.score, noise)
     score = {"column": "score", "higher_is": "worse" if sign > 0 else "better"}
-    with budget(buckets):
+    with budget(buckets), no_second_ranking():
         bucketed = levels(frame, score=score)
     for exact, found in zip(levels(frame, score=score), bucketed, strict=True):
         for z in (0, 1, 2, 4):
@@ -146,7 +151,7 @@ def test_the_bucketed_interval_contains_the_exact_one(shape, seed, buckets, sign
 def test_a_finding_says_that_it_used_buckets_and_what_they_can_hide():
     checks = RANKED | {"ccdcov": DISTANCES["ccdcov"]}
     exact = run(book(0), checks)
-    with budget(30):
+    with budget(30), no_second_ranking():
         for key, found in run(book(0), checks).items():
             assert 0 < abs(found.value - exact[key].value) < found.details["bucketing_bound"] < 0.05
             assert "buckets of the score" in found.model_dump_json()
@@ -212,3 +217,40 @@ def test_too_many_labels_are_refused_in_parts_too(tmp_path):
     frame = book(0).assign(region=[f"r{at}" for at in range(ROWS)])
     with in_parts(200), pytest.raises(DataError, match="over 1,000 labels"):
         stability(tmp_path, frame, frame, "region")
+
+
+def test_a_small_group_inside_one_bucket_is_ranked_exactly_and_fails():
+    frame = book(0)
+    few = frame.index[:200]
+    frame.loc[few, "sex"] = "other"
+    frame.loc[few, "score"] = 0.3 - 1e-9 * (frame.score + frame.default)
+    exact, key = run(frame, RANKED), ("auc", "sex", "other", None)
+    with budget(8), in_parts(400):
+        beyond = run(frame, RANKED)
+    assert_same({key: exact[key]}, {key: beyond[key]})
+    assert (beyond[key].verdict, beyond[key].value) == ("fail", 0)
+    assert "bucketing_bound" in beyond["auc", "sex", "female", None].details
+
+
+def test_groups_of_one_size_fit_the_budget_together_or_not_at_all():
+    rows, among = np.array([200, 50, 200, 200, 9]), np.array([True] * 4 + [False])
+    with budget(8):
+        assert triples.smallest_that_fit(rows, among).tolist() == [False, True, False, False, False]
+
+
+def test_buckets_follow_a_long_tail_and_so_move_the_scores_little():
+    values = np.random.default_rng(0).lognormal(size=200_000)
+    codes = triples.buckets(distribution.Distribution.of_array(values), 200).codes(values)
+    means = pd.Series(values).groupby(codes).transform("mean")
+    assert np.std(values - means) < 0.025 * values.std()
+    assert np.bincount(codes).max() <= len(values) / 99
+
+
+def test_a_fine_number_leaves_the_score_enough_buckets_to_pass_a_sound_book():
+    random, rows = np.random.default_rng(0), 60_000
+    frame = book(0, rows).assign(age=random.integers(6000, 26_000, rows) / 365)
+    check = {"born": {"metric": "distance_correlation", "by": ["age"], "max": 0.1}}
+    with patch.object(entries, "fits_budget", return_value=False):
+        (found,) = run(frame, check).values()
+    assert found.verdict == "pass"
+    assert found.details["bucketing_bound"] < 2e-5

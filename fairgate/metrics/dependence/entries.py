@@ -16,12 +16,19 @@ from fairgate.metrics.dependence.spaces import Line
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.distribution import Bins, Distribution
 from fairgate.summaries.summaries import Summaries
-from fairgate.summaries.triples import Triples, buckets, fits_budget, score_buckets, triples
+from fairgate.summaries.triples import (
+    Triples,
+    buckets,
+    fits_budget,
+    has_few_scores,
+    score_buckets,
+    triples,
+)
 
 # Beyond the budget. Cells and buckets of the score share it, so more of one is fewer of the other.
 MOST_EXACT_CELLS = 1 << 15
 _ROUNDED_CELLS = 1 << 12
-_FEWEST_STEPS = 8
+_FEWEST_STEPS, _FINE_STEPS = 8, 1000
 
 
 @dataclass(frozen=True)
@@ -98,10 +105,13 @@ def _grids(summaries: Summaries) -> dict[str, Bins | None]:
     def cells(steps: int) -> int:
         return kinds * prod(min(len(each.bins), steps) for each in numbers.values())
 
-    steps = MOST_EXACT_CELLS + 1
-    if cells(steps) > MOST_EXACT_CELLS:
-        while cells(steps) > _ROUNDED_CELLS and steps > _FEWEST_STEPS:
-            steps = steps * 7 // 8
+    steps = exact = MOST_EXACT_CELLS + 1
+    while cells(steps) > _ROUNDED_CELLS and steps > _FEWEST_STEPS:
+        steps = steps * 7 // 8
+    # A fine grid hides less than the coarse buckets that exact numbers would leave the score.
+    gains = steps >= _FINE_STEPS and not has_few_scores(rows, cells(exact))
+    if cells(exact) <= MOST_EXACT_CELLS and not gains:
+        steps = exact
     return {
         name: buckets(numbers[name], steps) if name in numbers else None for name in summaries.by
     }
