@@ -15,5 +15,6 @@ def releasing() -> Iterator[None]:
 
 
 def on_release(free: Callable[[], object]) -> None:
-    """Have `free` called at the end of the run that is under way."""
-    _held.get().callback(free)
+    """Have `free` called at the end of the run that is under way, if there is one."""
+    if held := _held.get(None):
+        held.callback(free)

@@ -5,6 +5,7 @@ import mmap
 import pickle
 import weakref
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cached_property, partial
 from tempfile import TemporaryFile, gettempdir
 from threading import Lock
@@ -12,6 +13,7 @@ from typing import IO, Any, TypeVar
 
 from fairgate.errors import DataError
 from fairgate.parts import sizes
+from fairgate.parts.releasing import on_release
 
 Part = TypeVar("Part")
 
@@ -25,6 +27,11 @@ class Shelf:
 
     def __init__(self) -> None:
         self._room, self._lock = sizes.SHELVED_BYTES, Lock()
+        self._held: list[Any] = []
+        self._emptying = ExitStack()
+        self._emptying.callback(self._held.clear)
+        # A cycle of references or a traceback could otherwise keep the rows long after the run.
+        on_release(weakref.finalize(self, self._emptying.close))
 
     def put(self, part: Part) -> Callable[[], Part]:
         """Gives what fetches the part. Only its arrays are ever written."""
@@ -35,7 +42,8 @@ class Shelf:
         with self._lock:
             self._room -= (size := sum(each.raw().nbytes for each in buffers))
             if self._room >= 0 or not size:
-                return lambda: part
+                self._held.append(part)
+                return partial(self._held_at, len(self._held) - 1)
             try:
                 start, spans = self._write(buffers)
             except OSError as error:
@@ -47,9 +55,10 @@ class Shelf:
 
     @cached_property
     def _file(self) -> IO[bytes]:
-        file = TemporaryFile(buffering=0)  # noqa: SIM115
-        weakref.finalize(self, file.close)
-        return file
+        return self._emptying.enter_context(TemporaryFile(buffering=0))
+
+    def _held_at(self, position: int) -> Any:
+        return self._held[position]
 
     def _write(self, buffers: list[pickle.PickleBuffer]) -> tuple[int, list[slice]]:
         start, spans = self._skip_to_multiple(mmap.ALLOCATIONGRANULARITY), []

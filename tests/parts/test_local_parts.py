@@ -3,6 +3,7 @@
 import errno
 import threading
 import tracemalloc
+import weakref
 from operator import add
 from pathlib import Path
 from unittest.mock import patch
@@ -14,6 +15,7 @@ import pytest
 from fairgate import DataError
 from fairgate.parts import shelf, sizes
 from fairgate.parts.local import LocalParts
+from fairgate.parts.releasing import releasing
 from fairgate.parts.shelf import Shelf
 
 
@@ -114,6 +116,23 @@ def test_a_part_comes_back_from_disk_whole_and_leaves_no_file(tmp_path, monkeypa
     assert np.array_equal(matrix, part[2])
     assert is_on_disk(codes)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_end_of_a_run_empties_a_shelf_that_is_still_referred_to():
+    with releasing(), patch.object(sizes, "SHELVED_BYTES", 1000):
+        put = Shelf().put
+        in_memory, on_disk = put(np.ones(100)), put(np.ones(100))
+        held = weakref.ref(in_memory())
+        assert held() is not None
+    assert held() is None
+    with pytest.raises(ValueError, match="closed file"):
+        on_disk()
+
+
+def test_a_run_does_not_hold_on_to_parts_that_it_has_done_with():
+    with releasing():
+        held = weakref.ref(Shelf().put(np.ones(100))())
+        assert held() is None
 
 
 def test_a_full_disk_is_named_with_a_remedy():
