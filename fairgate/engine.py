@@ -5,14 +5,14 @@ from os import PathLike
 
 from fairgate.evidence.coverage import attestation_records, coverage
 from fairgate.evidence.provenance import git_commit, policy_record, resolved_policy, versions
-from fairgate.inputs import prepare_inputs
+from fairgate.inputs import Inputs, prepare_inputs
 from fairgate.judge.verdicts import worst
 from fairgate.measuring import run_check
 from fairgate.parts.releasing import releasing
-from fairgate.policy.loading import PolicySource, load_policy
+from fairgate.policy.loading import LoadedPolicy, PolicySource, load_policy
 from fairgate.progress import showing_progress
 from fairgate.proxies.drivers import with_drivers
-from fairgate.registry import installed
+from fairgate.registry import Registry, installed
 from fairgate.result import Result
 from fairgate.summaries.summaries import Summariser
 
@@ -41,16 +41,20 @@ def check(
     """
     registry = installed()
     loaded = load_policy(policy, registry.metrics, as_of)
-    statistics = loaded.policy.statistics
     with showing_progress(), releasing():
         inputs = prepare_inputs(
             loaded, data, model, registry, trust_model=trust_model, engine=engine
         )
-        summariser = Summariser(loaded, inputs.portfolio)
-        checks = [run_check(each, summariser, registry) for each in loaded.checks]
-        if inputs.model:
-            checks = with_drivers(summariser, checks)
-        data_record = inputs.data_record()
+        return gate(loaded, inputs, registry, is_file=isinstance(policy, str | PathLike))
+
+
+def gate(loaded: LoadedPolicy, inputs: Inputs, registry: Registry, *, is_file: bool) -> Result:
+    """All that follows reading and scoring. `is_file` is false for a policy given as a mapping."""
+    statistics, summariser = loaded.policy.statistics, Summariser(loaded, inputs.portfolio)
+    checks = [run_check(each, summariser, registry) for each in loaded.checks]
+    if inputs.model:
+        checks = with_drivers(summariser, checks)
+    data_record = inputs.data_record()
     checks += [each.model_copy(update={"owner": loaded.policy.owner}) for each in inputs.checks]
     files = {"data": data_record.file} | ({"model": inputs.model.file} if inputs.model else {})
     resolved = resolved_policy(loaded, files)
@@ -63,7 +67,7 @@ def check(
         checks=checks,
         frameworks=coverage(loaded, checks),
         attestations=attestation_records(loaded),
-        policy=policy_record(loaded, resolved, is_file=isinstance(policy, str | PathLike)),
+        policy=policy_record(loaded, resolved, is_file=is_file),
         data=data_record,
         model=inputs.model,
         seed=statistics.seed,

@@ -1,11 +1,12 @@
 """The gated model: what it is, how it fares, and whether candidates can be compared with it."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from fairgate.alternatives.levelling import approval_rate, headcount, mean_price, rates
 from fairgate.data.book import Book
-from fairgate.engine import check
+from fairgate.engine import gate
 from fairgate.errors import DataError, PolicyError
 from fairgate.extensions import Need
 from fairgate.inputs import prepare_inputs
@@ -71,8 +72,8 @@ def gate_incumbent(
             f"{place()}: a search needs an `outcome` to train on, and a `score` to compare "
             "candidates with. Add what is missing."
         )
-    result = check(policy, data, model, trust_model=trust_model)
     inputs = prepare_inputs(loaded, data, model, registry, trust_model=trust_model, is_held=True)
+    result = gate(loaded, inputs, registry, is_file=isinstance(policy, str | PathLike))
     if data is None:
         assert spec.data
         assert spec.data.path
