@@ -11,19 +11,20 @@ from pathlib import Path
 from fairgate.errors import FairgateError
 
 
-def git(*arguments: str | Path, stdin: bytes = b"") -> bytes:
+def git(*arguments: str | Path, stdin: bytes = b"", remedy: str = "") -> bytes:
     try:
         ran = subprocess.run(["git", *arguments], input=stdin, capture_output=True, check=False)
     except OSError as error:
         raise FairgateError(f"cannot run git: {error.strerror}. Install it.") from error
     if ran.returncode:
-        raise FairgateError(f"git: {os.fsdecode(ran.stderr).strip()}")
+        raise FairgateError(f"git: {os.fsdecode(ran.stderr).strip()}{remedy}")
     return ran.stdout
 
 
 class Repository:
     def __init__(self) -> None:
-        self.root = Path(os.fsdecode(git("rev-parse", "--show-toplevel")).removesuffix("\n"))
+        root = git("rev-parse", "--show-toplevel", remedy="\nRun this in a git repository.")
+        self.root = Path(os.fsdecode(root).removesuffix("\n"))
 
     def files(self, *options: str) -> list[Path]:
         """What `git ls-files` lists in the whole repository."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from fairgate.errors import BlockedError
-from fairgate.evidence.bundle import POLICY, RESULT, Files, new_folder, write_bundle
+from fairgate.evidence.bundle import POLICY, REPORT, RESULT, Files, new_folder, write_bundle
 from fairgate.evidence.record import Evidence
 from fairgate.judge.findings import group_name
 from fairgate.report.html import render_html
@@ -71,7 +71,7 @@ class Result(Evidence):
         texts = {
             RESULT: render_json(self),
             POLICY: self.resolved_policy,
-            "report.html": render_html(self),
+            REPORT: render_html(self),
         }
         files: Files = {name: text.encode() for name, text in texts.items()}
         if sign is not None:

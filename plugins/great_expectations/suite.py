@@ -22,7 +22,9 @@ class Suite(Contract):
         self._name = name
         os.environ["GX_ANALYTICS_ENABLED"] = "false"
         try:
-            import great_expectations  # noqa: F401
+            # It imports PySpark if that is installed, which warns of a part never used here.
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):
+                import great_expectations  # noqa: F401
         except ImportError as error:
             raise DataError(
                 f"{name}: running a suite needs Great Expectations. In a clone of fairgate, run "

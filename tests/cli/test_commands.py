@@ -51,6 +51,14 @@ def test_a_gate_that_cannot_run_exits_2_and_writes_nothing(command, tmp_path, ar
     assert not (tmp_path / "evidence").exists()
 
 
+def test_a_report_is_not_written_into_an_earlier_bundle(command, tmp_path):
+    policy = write_gate(tmp_path)
+    command("check", policy, "--out", "earlier")
+    ran = command("check", policy, "--report", "junit=earlier/junit.xml")
+    assert (ran.code, "inside a bundle" in ran.err) == (2, True)
+    assert command("verify", "earlier").code == 0
+
+
 def test_a_crash_exits_2_and_not_1(command, tmp_path, monkeypatch):
     monkeypatch.setattr("fairgate.inputs.assemble", None)
     ran = command("check", write_gate(tmp_path))

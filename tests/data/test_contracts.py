@@ -195,6 +195,20 @@ def test_a_suite_that_great_expectations_wrote_gates_with_counts_only(run, capfd
 
 
 @pytest.mark.slow
+def test_contracts_run_without_warnings_beside_pyspark(tmp_path):
+    """Both libraries import it, and under `python -c` it exits unless it has all its extras."""
+    BOOK.to_csv(tmp_path / "book.csv", index=False)
+    (tmp_path / "rules.yaml").write_text("columns: {age: {le: 100}}")
+    (tmp_path / "suite.json").write_text(suite(AGES))
+    data = {"path": "book.csv", "contract": "rules.yaml", "expectations": "suite.json"}
+    script = f"import fairgate; print(fairgate.check({policy(data=data)}).verdict)"
+    ran = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (ran.stdout, "Warning" in ran.stderr) == ("pass\n", False)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["income", "postcode"])
 def test_an_expectation_that_cannot_be_applied_fails(run, capfd, column):
     result = run(suite((AGES[0], AGES[1] | {"column": column})), DIRTY, "expectations")

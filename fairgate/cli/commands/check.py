@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from fairgate.cli.gating import add_trust_option, attempt, exit_code, policies_to_run, render
 from fairgate.errors import FairgateError, suggest
-from fairgate.evidence.bundle import new_folder, refuse_taken
+from fairgate.evidence.bundle import new_folder, refuse_inside_bundle, refuse_taken
 from fairgate.evidence.disk import explaining
 from fairgate.extensions import Command
 from fairgate.hookspecs import hookimpl
@@ -115,6 +115,7 @@ def _refuse_clashes(options: Namespace, policies: list[Path]) -> None:
     given = (*named, options.data, options.model, options.sign)
     taken = {Path(each).resolve() for each in given if each}
     for _, file in options.reports:
+        refuse_inside_bundle(file)
         if options.out and file.resolve().is_relative_to(options.out.resolve()):
             raise FairgateError(f"{file}: --out holds only evidence. Write the report beside it.")
         # An input may be a folder of files.

@@ -9,16 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
-from pandera import dtypes
-from pandera.config import ValidationDepth, config_context
-from pandera.errors import SchemaErrors
-from pandera.io.pandas_io import deserialize_schema
 
 from fairgate.data.contracts.contract import Contract, RuleResult, composed
-from fairgate.data.contracts.pandera_keys import schema_problems
 from fairgate.data.contracts.scalars import ambiguous_scalars
 from fairgate.errors import DataError
 from fairgate.policy.document import read_document
+
+# pandera imports PySpark if it is installed, and that warns of a part which is never used here.
+with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    from pandera import dtypes
+    from pandera.config import ValidationDepth, config_context
+    from pandera.errors import SchemaErrors
+    from pandera.io.pandas_io import deserialize_schema
+
+    from fairgate.data.contracts.pandera_keys import schema_problems
 
 # By pandera's reason code: the rule's name, and a cause where no count of rows applies.
 _REASONS = {
