@@ -1,26 +1,23 @@
 """Reads and scores a source into a portfolio: whole if it is small, and otherwise in parts."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import add
-from typing import Any
 
 import pyarrow as pa
 
 from fairgate.data.book import Book, build_book
-from fairgate.data.census import Census, census_of_amounts
 from fairgate.data.dataset import Dataset
 from fairgate.data.portfolio import Portfolio
 from fairgate.data.reading import Source
-from fairgate.data.request import Table, Wanted
+from fairgate.data.request import Table
 from fairgate.data.soundness import refuse_unsound
-from fairgate.data.surveys import Estimation, Survey
-from fairgate.data.wanted import check_columns, policy_columns
+from fairgate.data.surveys import Estimation
+from fairgate.data.wanted import check_columns
 from fairgate.models.loading import LoadedModel
 from fairgate.models.scorer import Scorer
 from fairgate.models.scoring import Scoring, score_rows
-from fairgate.models.surveying import plain_inputs, plain_integers, surveyed
+from fairgate.models.surveying import surveyed
 from fairgate.models.turns import Meter
 from fairgate.parts.local import LocalParts
 from fairgate.parts.parts import Parts
@@ -28,6 +25,7 @@ from fairgate.policy.loading import LoadedPolicy
 from fairgate.policy.schema import Policy
 from fairgate.progress import step
 from fairgate.registry import Registry
+from fairgate.surveying import survey_book
 
 
 def assemble(
@@ -78,18 +76,7 @@ class _Builder:
 
 def _in_parts(source: Source, builder: _Builder) -> tuple[Portfolio, Scoring | None]:
     loaded, stream, model = builder.loaded, source.stream, builder.model
-    integers = plain_integers(model, stream.types) if model else {}
-    inputs = [each for each in model.model.columns() if each.name not in integers] if model else []
-    wanted = [*policy_columns(loaded), *inputs]
-    counted = list(dict.fromkeys(_to_count(wanted, stream.types)))
-    labels = {each.name for each in inputs if each.is_label}
-    labels |= {each.name for each in policy_columns(loaded)}
-    plain = plain_inputs(model) if model else {}
-    amounts = census_of_amounts(stream, [name for name in counted if name not in labels], plain)
-    counted = [name for name in counted if name not in amounts]
-    uncounted = [name for name, is_typed in integers.items() if is_typed and name not in counted]
-    census, estimations = _take_census(loaded, source, [*counted, *uncounted], set(uncounted))
-    census |= amounts
+    census, estimations = survey_book(loaded, source, model)
     builder = replace(builder, estimations=estimations)
     datasets = stream.parts(list(stream.types)).map(partial(Dataset, source.name, census=census))
     further = [each.name for each in check_columns(loaded)]
@@ -133,39 +120,3 @@ def _datasets(source: Source, is_whole: bool, columns: Sequence[str]) -> Parts[D
     if is_whole:
         return LocalParts.of(lambda: [source.dataset])
     return source.stream.parts(columns).map(partial(Dataset, source.name, census={}))
-
-
-def _to_count(wanted: Iterable[Wanted], types: Mapping[str, pa.DataType]) -> Iterator[str]:
-    """The columns that a part could not tell how to read by itself."""
-    for each in wanted:
-        is_plain = each.is_number or each.is_code or pa.types.is_floating(types[each.name])
-        if each.is_label or not is_plain:
-            yield each.name
-
-
-def _take_census(
-    loaded: LoadedPolicy, source: Source, columns: Sequence[str], uncounted: set[str]
-) -> tuple[dict[str, Census], dict[str, Estimation]]:
-    """One pass, which counts those columns and surveys the estimated attributes."""
-    name = source.name
-    estimated = {key: each for key, each in loaded.policy.protected.items() if each.is_estimated}
-    keys = [column for each in estimated.values() for column in Survey.columns(each)]
-
-    def count(table: Table) -> tuple[list[Census], list[Survey]]:
-        part = Dataset(name, table, census={})
-        censuses = [
-            Census.of_integers(part.arrow(each)) if each in uncounted else part.own_census(each)
-            for each in columns
-        ]
-        return censuses, [Survey.of(e, part) for e in estimated.values()]
-
-    def merge(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[list[Census], list[Survey]]:
-        return list(map(add, first[0], second[0])), list(map(add, first[1], second[1]))
-
-    if not (needed := list(dict.fromkeys([*columns, *keys]))):
-        return {}, {}
-    censuses, surveys = source.stream.parts(needed).reduce(count, merge)
-    settled = (
-        each.settled(name, spec) for each, spec in zip(surveys, estimated.values(), strict=True)
-    )
-    return dict(zip(columns, censuses, strict=True)), dict(zip(estimated, settled, strict=True))

@@ -46,8 +46,8 @@ class Census:
         return cls(*counted, *kinds, has_nulls=bool(counts[-1]))
 
     @classmethod
-    def of_integers(cls, column: pa.ChunkedArray) -> "Census":
-        """Uncounted, for a column that nothing reads as labels."""
+    def uncounted(cls, column: pa.ChunkedArray) -> "Census":
+        """Of whole numbers that nothing reads as labels."""
         has_nulls = bool(column.null_count)
         return cls(None, np.zeros(0, np.int64), True, False, not has_nulls, has_nulls)
 
@@ -93,7 +93,7 @@ def census_of_amounts(
         found = {}
         for name, column in table.columns.items():
             if (numbers := _plain_numbers(column)) is not None:
-                census = replace(Census.of_integers(column), is_whole=is_whole(numbers))
+                census = replace(Census.uncounted(column), is_whole=is_whole(numbers))
                 found[name] = census, bool((np.floor(numbers) < numbers).any())
         return found
 
