@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairgate.arrays import Bools, Floats, Ints, code_type
+from fairgate.bits import Words, scattered
 from fairgate.data.columns import from_numbers, to_numpy
 from fairgate.data.dataset import Dataset
 from fairgate.data.key_index import KeyIndex, index_of
-from fairgate.data.keys import Keys, Words, scattered
+from fairgate.data.keys import Keys
 
 MOST_CLUSTERS = 512
 """More areas than this are dealt into this many clusters, which are no less independent."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairgate.arrays import Ints
-from fairgate.data.keys import Words
+from fairgate.bits import Words
 
 # Multiplying by an odd number loses nothing, and by this one spreads a run of words evenly.
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)

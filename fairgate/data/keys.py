@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from fairgate.arrays import Array, Bools, Ints
+from fairgate.bits import Words, scattered
 from fairgate.data.columns import Distinct, decoded, from_numbers, to_bools, to_numpy
 from fairgate.data.dataset import Dataset
 from fairgate.errors import DataError
-
-Words = NDArray[np.uint64]
 
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -71,15 +69,6 @@ def compare_as_numbers(*types: pa.DataType) -> bool:
     are_whole = all(pa.types.is_integer(each) or pa.types.is_floating(each) for each in kinds)
     # The upper half of this type has the same words as the negative numbers.
     return are_whole and len({each == pa.uint64() for each in kinds}) == 1
-
-
-def scattered(words: Words) -> Words:
-    """Changes them in place, one to one, so that every bit depends on every bit (MurmurHash3)."""
-    for factor in (0xFF51AFD7ED558CCD, 0xC4CEB9FE1A85EC53):
-        words ^= words >> np.uint64(33)
-        words *= np.uint64(factor)
-    words ^= words >> np.uint64(33)
-    return words
 
 
 def _has_short_dictionary(column: pa.ChunkedArray) -> bool:

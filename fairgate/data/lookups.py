@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from fairgate.arrays import Array, Bools, Ints
+from fairgate.bits import Words
 from fairgate.data.dataset import Dataset
 from fairgate.data.faults import Faults
 from fairgate.data.key_index import KeyIndex, index_of
-from fairgate.data.keys import Keys, Words, compare_as_numbers
+from fairgate.data.keys import Keys, compare_as_numbers
 from fairgate.data.packing import Packed, Packer, Piece, piece_of
 from fairgate.data.reading import Source
 from fairgate.errors import changed_while_read

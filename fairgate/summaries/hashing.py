@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from hashlib import sha256
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fairgate.arrays import Array, Ints
+from fairgate.bits import Words, scattered
 from fairgate.data.dataset import Dataset
 
-Hashes = NDArray[np.uint64]
+Hashes = Words
 
 
 def row_hashes(columns: Iterable[Array], seed: int) -> Hashes:
@@ -29,12 +29,12 @@ def plain_hashes(columns: Iterable[Array], seed: int, blank: float = np.inf) -> 
         # Adding 0 makes one number of 0 and -0, and NaN has many spellings too.
         numbers = np.add(column, 0, dtype=np.float64)
         numbers[np.isnan(numbers)] = blank
-        hashes = _mix(hashes ^ numbers.view(np.uint64))
+        hashes = scattered(hashes ^ numbers.view(np.uint64))
     return hashes
 
 
 def hashed_apart(hashes: Hashes, copy_numbers: Ints) -> Hashes:
-    return _mix(hashes + copy_numbers.astype(np.uint64))
+    return scattered(hashes + copy_numbers.astype(np.uint64))
 
 
 def places_among_equals(values: Array) -> Ints:
@@ -58,12 +58,3 @@ def by_frequency(codes: Ints) -> Ints:
     """Renumbers labels from the rarest, so that their names matter only where counts tie."""
     slots = codes.astype(np.intp) + 1
     return np.argsort(np.argsort(np.bincount(slots), kind="stable"))[slots]
-
-
-def _mix(bits: Hashes) -> Hashes:
-    """One step of SplitMix64, after which every bit depends on every bit."""
-    bits = bits + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
