@@ -96,7 +96,9 @@ def _gaps(summariser: Summariser, check: BoundCheck, result: CheckResult) -> Ite
         return
     worst: dict[tuple[str, ...], Finding] = {}
     for each in result.worst_first():
-        if each.verdict.blocks and each.group and each.value is not None:
+        # A subgroup that is measured by itself has the whole book for a reference, and no labels.
+        has_sides = each.group and len(each.reference or each.group) == len(each.by)
+        if each.verdict.blocks and has_sides and each.value is not None:
             worst.setdefault(tuple(each.by), each)
     for by, each in list(worst.items())[:_MOST_A_CHECK]:
         segment, group = summariser.summaries(check, by).included, tuple(each.group or ())

@@ -1,15 +1,18 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy.stats import binom, norm
+from sklearn.linear_model import LinearRegression
 
+import fairgate
 from fairgate.errors import PolicyError
 from fairgate.report.html import render_html
 from fairgate.summaries.hashing import row_hashes
-from tests.books import SCORED, approvals, gate, scored_book
+from tests.books import SCORED, approvals, gate, policy, scored_book
 from tests.dependent_books import PRICED, PROTECTED, priced_book
 from tests.invariance import assert_same_findings, in_parts
 from tests.sampled_books import assert_same_results, sampling_beyond
@@ -221,3 +224,41 @@ def test_the_heat_map_gives_each_cell_in_words_and_keeps_labels_as_text():
     assert header == ["", "&lt;35", "35-&lt;60", "60+"]
     assert re.fullmatch(r"female\|1\.[34]\d* ✕ fail\|reference\|\S+ ✓ pass", "|".join(women))
     assert men[0] == "m&lt;b&gt;"
+
+
+def miscalibrated(factor, model=None, **statistics):
+    """Of six subgroups, one has `factor` times the defaults that its scores imply."""
+    random, rows = np.random.default_rng(0), 40_000
+    book = pd.DataFrame(
+        {"sex": random.choice(["f", "m"], rows), "area": random.choice(list("abc"), rows)}
+    )
+    book["score"] = random.uniform(0.05, 0.3, rows)
+    risk = book.score * np.where((book.sex == "f") & (book.area == "c"), factor, 1)
+    book["default"] = (random.random(rows) < risk).astype(int)
+    check = {"metric": "worst_subgroup", "of": "calibration_ratio", "within": 0.2}
+    sections = {
+        "score": {"higher_is": "worse"} | ({} if model else {"column": "score"}),
+        "decision": None,
+        "outcome": {"column": "default", "favourable": 0},
+        "protected": {"sex": {}, "area": {}},
+        "statistics": statistics,
+    }
+    return fairgate.check(policy(checks={"worst": check}, **sections), data=book, model=model)
+
+
+@pytest.mark.parametrize("most", [1000, 100_000])
+@pytest.mark.parametrize("factor", [0.6, 1.5])
+def test_a_subgroup_miscalibrated_on_either_side_fails_even_on_the_estimate(factor, most):
+    with sampling_beyond(most):
+        found = only(miscalibrated(factor, when_uncertain="use_estimate"))
+    assert (found.verdict, found.group) == ("fail", ["f", "c"])
+
+
+def test_a_calibrated_book_passes_on_both_sides():
+    assert miscalibrated(1).verdict == "pass"
+
+
+def test_a_models_miscalibrated_intersection_fails_though_it_has_no_reference_to_explain_it_by():
+    model = LinearRegression().fit(pd.DataFrame({"score": [0.0, 1.0]}), [0, 1])
+    (check,) = miscalibrated(0.6, model).checks
+    assert (check.verdict, check.drivers) == ("fail", [])

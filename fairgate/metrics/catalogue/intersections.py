@@ -73,10 +73,6 @@ class SubgroupOptions(TailoringOptions):
             mistakes = " ".join(describe(each, model).message for each in error.errors())
             raise ValueError(f"in the `options` for {name}: {mistakes}") from error
 
-    @property
-    def searched_options(self) -> MetricOptions:
-        return self.options
-
     def searched(self, policy: Policy) -> Metric:
         return self.options.tailor(installed().metrics[self.of], policy)
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from fairgate.arrays import Bools
+from fairgate.arrays import Bools, Floats, Ints
 from fairgate.metrics.catalogue.intersections import SubgroupOptions
-from fairgate.metrics.estimates import Interval, quantile
+from fairgate.metrics.estimates import Comparison, Interval, quantile
 from fairgate.metrics.subgroups.halving import halves
 from fairgate.metrics.subgroups.pairs import Measured, Pair
 from fairgate.metrics.subgroups.screening import skipped_breaches
@@ -70,30 +70,42 @@ class Search:
         _, pair, whole = max(found, key=lambda each: each[0])
         return pair, self._measure(self._halves.second, pair.by) if self._halves else whole
 
-    def _worst_in(self, grouping: _Grouping) -> Iterator[tuple[tuple[bool, float], Pair, Measured]]:
-        whole, confidence = grouping.whole, self._summaries.policy.statistics.confidence
+    def _worst_in(self, grouping: _Grouping) -> Iterator[tuple[list[float], Pair, Measured]]:
+        whole = grouping.whole
         seen = self._measure(self._halves.first, whole.groups.by) if self._halves else whole
-        group, reference = seen.positions(grouping.pairs)
-        # Standard errors are taken off, or the smallest subgroups would win by luck.
-        z = 1 if self.is_split else self.widened(quantile(confidence))
         for part in seen.parts:
-            value, low, high = part.interval(group, reference, z)
-            harm = np.where(group < 0, np.nan, -high if self.harm < 0 else low)
-            harm = np.nan_to_num(harm, nan=-np.inf)
-            # Where these rows will also judge, a pair that they would fail comes first.
-            fails = (harm > self.harm * part.parity) & (not self.is_split)
-            fails[fails] = list(map(self._tolerance.excludes, value[fails]))
-            at = int(np.lexsort((-harm, ~fails))[0])
-            yield (bool(fails[at]), float(harm[at])), grouping.pairs[at], whole
+            keys = self._badness(part, *seen.positions(grouping.pairs))
+            at = int(np.lexsort(-keys[::-1])[0])
+            yield keys[:, at].tolist(), grouping.pairs[at], whole
+
+    def _badness(self, part: Comparison, group: Ints, reference: Ints) -> Floats:
+        """Keys to rank pairs by: an adverse breach, the size of one on the other side, and harm."""
+        z = quantile(self._summaries.policy.statistics.confidence, self._pair_count)
+        value, low, high = part.interval(group, reference, z)
+        breach = np.zeros(len(value))
+        if self._has_two_sides or not self.is_split:
+            differs = (group >= 0) & ((low > part.parity) | (high < part.parity))
+            breach[differs] = [max(self._tolerance.excess(each), 0) for each in value[differs]]
+        is_adverse = self.harm * (value - part.parity) > 0
+        if self.is_split:
+            _, low, high = part.interval(group, reference, 1)
+        # Standard errors are taken off, or the smallest subgroups would win by luck.
+        harm = np.where(group < 0, np.nan, -high if self.harm < 0 else low)
+        other = np.where(self._has_two_sides & ~is_adverse, breach, 0)
+        return np.array([is_adverse & (breach > 0), other, np.nan_to_num(harm, nan=-np.inf)])
+
+    @property
+    def _has_two_sides(self) -> bool:
+        """A pair is also searched the other way round, so its adverse side speaks for both."""
+        is_alone = not self._groupings[0].pairs[0].reference
+        return is_alone and not self._tolerance.is_one_sided
 
     def reach(self, part: int, z: float) -> tuple[float | None, float | None]:
         """How far any subgroup's interval goes, on all rows, on each side that has a limit."""
         _, low, high = map(
             np.concatenate, zip(*(e for _, e in self._intervals(part, z)), strict=True)
         )
-        # A pair is also searched the other way round, so its adverse side speaks for both.
-        is_alone = not self._groupings[0].pairs[0].reference
-        both = is_alone and not self._tolerance.is_one_sided
+        both = self._has_two_sides
         return (
             float(low.min()) if both or self.harm < 0 else None,
             float(high.max()) if both or self.harm > 0 else None,
@@ -168,7 +180,7 @@ class Search:
 
     def _measure(self, rows: Summaries, by: tuple[str, ...]) -> Measured:
         assert self._metric.parity is not None
-        options = self._options.searched_options
+        options = self._options.options
         return Measured.of(
             rows.regrouped(by, rows.segment),
             lambda summaries: self._metric.measure(summaries, options),
