@@ -99,10 +99,6 @@ class Summaries:
         return self.portfolio.headcount(self.included)
 
     @property
-    def book(self) -> Book:
-        return self.portfolio.book
-
-    @property
     def is_estimated(self) -> bool:
         """If so, `groups` are only each row's likeliest, and must not be compared."""
         return any(self.policy.protected[name].is_estimated for name in self.by)
