@@ -38,6 +38,7 @@ class Reading:
     """Its figures would rest on too few rows to publish."""
     doubt: str | None = None
     assumes: str | None = None
+    when_rounded: str | None = None
     words: str = ""
     details: dict[str, Any] = field(default_factory=dict)
 
@@ -118,6 +119,7 @@ def level_readings(
             differs=differs,
             doubt=levels.doubt(group),
             assumes=levels.assumes,
+            when_rounded=levels.when_rounded,
             words=levels.describe(group),
             details=levels.details(group),
         )

@@ -128,6 +128,9 @@ class Rules:
             span = f"{figure(least, tolerance)} to {figure(most, tolerance)}"
             predicate = f"could truly be anywhere from {span}, given what is unobserved"
             advice = "More rows will not settle it: observe more of what is missing."
+            if reading.when_rounded:
+                predicate = f"could be anywhere from {span} if it were worked out exactly"
+                advice = f"More rows will not settle it. {reading.when_rounded}"
             if reading.assumes:
                 predicate = (
                     f"is that of the worst case. Depending on what is assumed it is {span}, and "

@@ -41,6 +41,8 @@ class Estimates:
     """Tells the parts of a measurement apart."""
     assumes: str | None = None
     """What must hold for the intervals to, if no data can confirm it. It bars a plain pass."""
+    when_rounded: str | None = None
+    """The remedy, if it is rounding and not missing data that no number of rows would narrow."""
 
     @property
     def support(self) -> Floats:

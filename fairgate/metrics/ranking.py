@@ -10,7 +10,7 @@ from fairgate.metrics.concordance import concordances
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.metrics.proportions import wilson
 from fairgate.summaries.summaries import Summaries
-from fairgate.summaries.triples import BUCKETED
+from fairgate.summaries.triples import BUCKETED, WHEN_BUCKETED
 
 
 def auc(summaries: Summaries, _: Any) -> Measurement:
@@ -22,6 +22,8 @@ def gini(summaries: Summaries, _: Any) -> Measurement:
 
 
 class _Ranking(Levels):
+    when_rounded = WHEN_BUCKETED
+
     def __init__(self, summaries: Summaries, *, as_gini: bool) -> None:
         self._groups, self._as_gini = summaries.shared(concordances), as_gini
         self.rows = np.array([each.rows for each in self._groups], dtype=float)

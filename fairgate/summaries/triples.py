@@ -21,6 +21,7 @@ MOST_BUCKETS = 1 << 14
 BUCKETED = (
     "a book this large is ranked in fine buckets of the score, and the interval allows for that"
 )
+WHEN_BUCKETED = f"Narrow the check with `where`: up to {MOST_TRIPLES:,} rows are ranked exactly."
 
 
 @dataclass(frozen=True)

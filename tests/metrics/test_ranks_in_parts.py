@@ -126,10 +126,10 @@ def test_a_part_with_none_of_a_segments_rows_does_no_harm():
                 assert_same(whole, run(frame, checks))
 
 
-def levels(frame, **sections):
+def levels(frame, checks=RANKED | DISTANCES, **sections):
     """What each check and grouping gives the judge, which may ask for any z."""
     with patch.object(measuring, "judge_check", wraps=measuring.judge_check) as judge:
-        run(frame, RANKED | DISTANCES, **sections)
+        run(frame, checks, **sections)
     return [each.parts[0] for call in judge.call_args_list for _, each in call.args[1]]
 
 
@@ -140,9 +140,25 @@ def test_the_bucketed_interval_contains_the_exact_one(shape, seed, buckets, sign
     frame, noise = book(seed), np.random.default_rng([seed, 1]).random(ROWS)
     frame["score"] = sign * SCORES[shape](frame.score, noise)
     score = {"column": "score", "higher_is": "worse" if sign > 0 else "better"}
+    assert_bounded(frame, buckets, score=score)
+
+
+@pytest.mark.parametrize("shape", SCORES)
+@settings(max_examples=3, phases=[Phase.generate])
+@given(seed=seeds, buckets=st.sampled_from([8, 80]))
+def test_so_it_does_with_weights_amounts_and_exposure(shape, seed, buckets):
+    frame, random = book(seed), np.random.default_rng([seed, 1])
+    frame["score"] = SCORES[shape](frame.score, random.random(ROWS))
+    frame["years"], frame["weight"] = random.random(ROWS), random.lognormal(size=ROWS)
+    roles = {"outcome": {"column": "amount"}, "weight": "weight", "exposure": "years"}
+    score = AMOUNTS["score"] | {"basis": "rate"}
+    assert_bounded(frame, buckets, checks={"gini": RANKED["gini"]}, score=score, **roles)
+
+
+def assert_bounded(frame, buckets, **sections):
     with budget(buckets), no_second_ranking():
-        bucketed = levels(frame, score=score)
-    for exact, found in zip(levels(frame, score=score), bucketed, strict=True):
+        bucketed = levels(frame, **sections)
+    for exact, found in zip(levels(frame, **sections), bucketed, strict=True):
         for z in (0, 1, 2, 4):
             assert (found.interval(z).low <= exact.interval(z).low).all()
             assert (found.interval(z).high >= exact.interval(z).high).all()
@@ -254,3 +270,14 @@ def test_a_fine_number_leaves_the_score_enough_buckets_to_pass_a_sound_book():
         (found,) = run(frame, check).values()
     assert found.verdict == "pass"
     assert found.details["bucketing_bound"] < 2e-5
+
+
+def test_what_buckets_leave_open_is_not_blamed_on_missing_data_or_judged_on_the_estimate():
+    check = {"metric": "auc", "min": 0.5}
+    (exact,) = run(book(0), {"auc": check}).values()
+    checks, lenient = {"auc": check | {"min": exact.value}}, {"when_uncertain": "use_estimate"}
+    with budget(8):
+        (found,) = run(book(0), checks, statistics=lenient).values()
+    assert found.verdict == "inconclusive"
+    assert "worked out exactly" in found.reason
+    assert "`where`" in found.advice

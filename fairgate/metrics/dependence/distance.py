@@ -21,7 +21,7 @@ from fairgate.metrics.dependence.squared import Squared
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.summaries.groups import Groups
 from fairgate.summaries.summaries import Summaries
-from fairgate.summaries.triples import BUCKETED
+from fairgate.summaries.triples import BUCKETED, WHEN_BUCKETED
 
 ONE_SCORE = "Every row has the same score, so the scores show nothing. Check the score."
 
@@ -29,6 +29,7 @@ _ROUNDED = (
     f"the numbers make over {MOST_CELLS:,} combinations, so the interval allows for rounding them "
     "(coarser numbers, or one at a time, would be exact)"
 )
+_WHEN_ROUNDED = "Round the numbers in the data, or test each attribute alone."
 # With fewer, the jackknife is too rough to rest a pass on.
 _FEWEST_ROWS = 30
 # Below this share of its mean distance, a distance variance is floating point's own noise.
@@ -135,6 +136,7 @@ class _Distance(Levels):
     def __init__(self, summaries: Summaries, cells: Groups, found: _Dependence) -> None:
         self._summaries, self._found = summaries, found
         self.rows = np.array([cells.weight.sum()])
+        self.when_rounded = _WHEN_ROUNDED if found.rounding else WHEN_BUCKETED
 
     def describe(self, group: int) -> str:
         clauses = {_ROUNDED: self._found.rounding, BUCKETED: self._found.blur.spread}
