@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fairgate.arrays import Floats, Ints
+from fairgate.arrays import Floats, Ints, code_type
 
 _CHUNK_ROWS = 1 << 15
 
@@ -120,9 +120,14 @@ class Line(Space):
         return Line(self.numbers[order], self.counts[order])
 
     def sums_before(self, values: Floats) -> Floats:
-        ranks = np.unique(self.numbers, return_inverse=True)[1]
-        signed = _signed_sums_before(ranks, [*values, *(values * self.numbers)])
-        sums: Floats = self.numbers * signed[: len(values)] - signed[len(values) :]
+        distinct = np.unique(self.numbers)
+        ranks = np.searchsorted(distinct, self.numbers).astype(code_type(len(distinct)))
+        sums = np.empty(values.shape)
+        # One line at a time, to spare memory.
+        for total, line in zip(sums, values, strict=True):
+            plain, by_number = _signed_sums_before(ranks, [line, line * self.numbers])
+            total[:] = self.numbers * plain - by_number
+            del plain, by_number
         return sums
 
 
@@ -140,7 +145,8 @@ def _signed_sums_before(ranks: Ints, lines: list[Floats]) -> Floats:
     The highest bit in which two ranks differ settles their sign. So for each bit in turn, rows
     that agree in all the higher bits are kept together in one run, in their first order.
     """
-    rows, sums = np.arange(len(ranks)), np.zeros((len(lines), len(ranks)))
+    rows = np.arange(len(ranks), dtype=code_type(len(ranks)))
+    sums = np.zeros((len(lines), len(ranks)))
     for bit in reversed(range(int(ranks.max()).bit_length())):
         is_high = (ranks >> bit & 1).astype(bool)
         starts = np.flatnonzero(np.diff(ranks >> (bit + 1), prepend=-1))
