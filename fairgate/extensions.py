@@ -65,6 +65,10 @@ class MetricOptions(Section):
         """Columns that the metric reads beside the policy's roles."""
         return ()
 
+    def reads_numbers_as_labels(self) -> bool:
+        """If not, a large book is spared a count of the different numbers in `columns`."""
+        return True
+
     def baseline_file(self) -> FileSpec | None:
         """Earlier data that the metric compares with. See `Dataset.baselines`."""
         return None

@@ -21,13 +21,13 @@ def survey_book(
     loaded: LoadedPolicy, source: Source, model: LoadedModel | None
 ) -> tuple[dict[str, Census], dict[str, Estimation]]:
     """Counting is slow, so amounts, and integers that nothing reads as labels, go uncounted."""
-    stream = source.stream
-    integers = plain_integers(model, stream.types) if model else {}
+    stream, types = source.stream, source.stream.types
+    integers = plain_integers(model, types) if model else {}
     inputs = [each for each in model.model.columns() if each.name not in integers] if model else []
-    wanted = [*policy_columns(loaded), *inputs]
-    counted = list(dict.fromkeys(_to_count(wanted, stream.types)))
-    labels = {each.name for each in inputs if each.is_label}
-    labels |= {each.name for each in policy_columns(loaded)}
+    own = list(policy_columns(loaded))
+    wanted = [each for each in own if each.is_label or not pa.types.is_integer(types[each.name])]
+    counted = list(dict.fromkeys(_to_count([*wanted, *inputs], types)))
+    labels = {each.name for each in own} | {each.name for each in inputs if each.is_label}
     plain = plain_inputs(model) if model else {}
     amounts = census_of_amounts(stream, [name for name in counted if name not in labels], plain)
     counted = [name for name in counted if name not in amounts]

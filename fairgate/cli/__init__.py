@@ -18,6 +18,8 @@ from fairgate.version import __version__
 
 COULD_NOT_RUN = 2
 _PASSES_BEFORE_A_FULL_ONE = 200
+_INTERRUPTED = 130
+"""As shells report Ctrl-C."""
 
 _EXIT_CODES = """exit codes of the gate:
   0  pass, warn or waived
@@ -45,6 +47,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has gone. Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        print("fairgate: interrupted.", file=sys.stderr)
+        return _INTERRUPTED
     # Python's own exit code for a crash is 1, which would read as a verdict.
     except Exception as error:
         report_error(error)

@@ -12,7 +12,7 @@ from fairgate.arrays import Array, Bools, Floats, Ints, code_type
 from fairgate.errors import suggest
 from fairgate.labels import FEWEST_PUBLISHED_ROWS, label_key, label_name
 
-_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|inf(inity)?)$"
 NO_VALUE = r"^([+-]?inf(inity)?|nan|na|n/a|#n/a|null|\\n|\.)?$"
 """What R, SQL, SAS and spreadsheets write where a value is missing, in lower case."""
 _NO_NUMBER = rf"{NO_VALUE}|^none$"

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from fairgate.data.dataset import Dataset
@@ -94,9 +95,16 @@ def _read(source: object, request: Request, registry: Registry) -> tuple[str, St
 def _start_hashing(path: Path) -> Callable[[], str]:
     with _refusing_unreadable():
         stamps = _stamps(path)
-    background = ThreadPoolExecutor(1)
-    hashing = background.submit(path_digest, path)
-    background.shutdown(wait=False)
+    hashing: Future[str] = Future()
+
+    def work() -> None:
+        try:
+            hashing.set_result(path_digest(path))
+        except Exception as error:
+            hashing.set_exception(error)
+
+    # An executor's thread would hold up the exit after an error, for as long as the file takes.
+    Thread(target=work, daemon=True).start()
 
     def digest() -> str:
         with _refusing_unreadable():

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -10,6 +11,8 @@ import pyarrow as pa
 
 from fairgate.errors import DataError, suggest
 from fairgate.policy.data import TableSpec
+
+_MOST_PROBLEMS = 5
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,6 @@ class Wanted:
     """Kept as typed even if it looks like a number, as the postcode `110 001` does."""
     is_label: bool = False
     """May be read as labels even if it holds fractions."""
-
-    def spelling(self, header: str) -> str:
-        name = normalize("NFC", header).strip()
-        return name.replace(" ", "_") if self.spaces_as_underscores else name
 
 
 @dataclass(frozen=True)
@@ -67,17 +66,35 @@ class Request:
                     f"no column {wanted.name!r}, which {wanted.asked_by} names. "
                     f"{suggest(wanted.name, filter(None, header))}"
                 )
+        if len(problems) > _MOST_PROBLEMS:
+            more = len(problems) - _MOST_PROBLEMS + 1
+            problems[_MOST_PROBLEMS - 1 :] = [f"and {more} more columns. Is this the right data?"]
         if problems:
             raise DataError("\n".join(f"{self.name}: {problem}" for problem in problems))
         return positions
 
 
 def _candidates(wanted: Wanted, header: Sequence[str]) -> list[int]:
-    name = wanted.spelling(wanted.name)
-    spellings = list(enumerate(map(wanted.spelling, header)))
-    return [position for position, spelling in spellings if spelling == name] or [
-        position for position, spelling in spellings if spelling.casefold() == name.casefold()
-    ]
+    exact, folded = _positions(tuple(header), wanted.spaces_as_underscores)
+    name = _spelling(wanted.name, wanted.spaces_as_underscores)
+    return exact.get(name) or folded.get(name.casefold(), [])
+
+
+@lru_cache(8)
+def _positions(header: tuple[str, ...], spaces_as_underscores: bool) -> list[dict[str, list[int]]]:
+    """By spelling, and without regard to case. A folder may hold thousands of wide files."""
+    exact: dict[str, list[int]] = {}
+    folded: dict[str, list[int]] = {}
+    for position, cell in enumerate(header):
+        name = _spelling(cell, spaces_as_underscores)
+        exact.setdefault(name, []).append(position)
+        folded.setdefault(name.casefold(), []).append(position)
+    return [exact, folded]
+
+
+def _spelling(header: str, spaces_as_underscores: bool) -> str:
+    name = normalize("NFC", header).strip()
+    return name.replace(" ", "_") if spaces_as_underscores else name
 
 
 def _row_number(row: int) -> str:

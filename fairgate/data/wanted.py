@@ -27,10 +27,9 @@ def check_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:
     for check in loaded.checks:
         for column in check.spec.where or ():
             yield Wanted(column, place("checks", check.id, "where", column), is_label=True)
-        # Built-in metrics read fractions only as amounts, which spares them a census.
-        is_foreign = not type(check.options).__module__.startswith("fairgate.")
+        is_label = check.options.reads_numbers_as_labels()
         for column in check.options.columns():
-            yield Wanted(column, place("checks", check.id), is_label=is_foreign)
+            yield Wanted(column, place("checks", check.id), is_label=is_label)
 
 
 def protected_columns(loaded: LoadedPolicy) -> Iterator[Wanted]:

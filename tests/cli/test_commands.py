@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from signal import SIGINT, raise_signal
 
 import pytest
 import yaml
@@ -57,6 +58,13 @@ def test_a_report_is_not_written_into_an_earlier_bundle(command, tmp_path):
     ran = command("check", policy, "--report", "junit=earlier/junit.xml")
     assert (ran.code, "inside a bundle" in ran.err) == (2, True)
     assert command("verify", "earlier").code == 0
+
+
+def test_an_interrupt_is_no_verdict_and_shows_no_traceback(command, tmp_path, monkeypatch):
+    monkeypatch.setattr("fairgate.inputs.assemble", lambda *_, **__: raise_signal(SIGINT))
+    ran = command("check", write_gate(tmp_path))
+    assert (ran.code, ran.err) == (130, "fairgate: interrupted.\n")
+    assert not (tmp_path / "evidence").exists()
 
 
 def test_a_crash_exits_2_and_not_1(command, tmp_path, monkeypatch):

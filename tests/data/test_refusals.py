@@ -144,3 +144,15 @@ def test_a_score_on_the_cut_off_meets_it_however_it_is_stored(stored):
     book["score"] = pd.Series([stored("0.3" if approved else "0.7") for approved in book.approved])
     result = gate(book, score=SCORED["score"], decision={"favourable_if": "score <= 0.3"})
     assert result.checks == gate(approvals()).checks
+
+
+def test_infinity_as_text_is_refused_whatever_else_its_column_holds():
+    book = approvals().assign(age=["inf", "NA", *["30", "50"] * 499])
+    with pytest.raises(DataError, match="'age' is infinite in 1 row, at row 1"):
+        gate(book, protected={"age": {"bands": [40]}})
+
+
+def test_the_wrong_table_altogether_gets_a_short_message():
+    with pytest.raises(DataError, match="and 16 more columns") as refusal:
+        gate(approvals(), protected={f"a{at}": {} for at in range(20)})
+    assert len(str(refusal.value).splitlines()) == 5

@@ -16,9 +16,9 @@ from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.policy.document import MAX_BYTES
 from fairgate.policy.layers import read_source
 from fairgate.policy.loading import LoadedPolicy
+from fairgate.policy.schema import CONTRACTS
 from fairgate.registry import Registry
 
-_KEYS = ("contract", "expectations")
 _ADVICE = "Correct the data, or agree a change to the contract with its owner."
 
 
@@ -36,7 +36,7 @@ class LoadedContract:
 
 def load_contracts(loaded: LoadedPolicy, registry: Registry) -> Iterator[LoadedContract]:
     formats = {each.key: each for each in registry.contracts.values()}
-    for key in _KEYS:
+    for key in CONTRACTS:
         if not (file := getattr(loaded.policy.data, key, None)):
             continue
         place, path = loaded.document.place("data", key), loaded.folder / file

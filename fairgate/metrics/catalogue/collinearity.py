@@ -25,6 +25,9 @@ class VifOptions(MetricOptions):
     def columns(self) -> Sequence[str]:
         return self.inputs or ()
 
+    def reads_numbers_as_labels(self) -> bool:
+        return False
+
 
 @hookimpl
 def fairgate_metrics() -> list[Metric]:

@@ -34,6 +34,9 @@ class AdjustedOptions(TailoringOptions):
     def columns(self) -> list[str]:
         return self.controls
 
+    def reads_numbers_as_labels(self) -> bool:
+        return False
+
     def tailor(self, metric: Metric, policy: Policy) -> Metric:
         if self.subject(policy) == "decision":
             return metric

@@ -79,6 +79,9 @@ class SubgroupOptions(TailoringOptions):
     def columns(self) -> Sequence[str]:
         return self.options.columns()
 
+    def reads_numbers_as_labels(self) -> bool:
+        return self.options.reads_numbers_as_labels()
+
     def tailor(self, metric: Metric, policy: Policy) -> Metric:
         searched = self.searched(policy)
         return replace(

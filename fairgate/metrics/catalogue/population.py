@@ -54,6 +54,9 @@ class StabilityOptions(TailoringOptions):
     def columns(self) -> list[str]:
         return [self.column] if self.column else []
 
+    def reads_numbers_as_labels(self) -> bool:
+        return False
+
     def baseline_file(self) -> FileSpec:
         return self.baseline
 

@@ -22,6 +22,9 @@ class InputOptions(MetricOptions):
     def columns(self) -> Sequence[str]:
         return self.inputs or ()
 
+    def reads_numbers_as_labels(self) -> bool:
+        return False
+
 
 class ForbiddenOptions(InputOptions):
     names: OneOrMore[Text] | None = Field(
@@ -65,6 +68,9 @@ class CounterfactualOptions(MetricOptions):
 
     def columns(self) -> Sequence[str]:
         return columns_of(self.causes or {})
+
+    def reads_numbers_as_labels(self) -> bool:
+        return False
 
 
 @hookimpl
