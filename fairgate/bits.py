@@ -1,4 +1,4 @@
-"""The one mixer behind every hash of rows and keys."""
+"""The mixers behind every hash of rows and keys."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,4 +13,11 @@ def scattered(words: Words) -> Words:
         words ^= words >> np.uint64(shift)
         words *= np.uint64(factor)
     words ^= words >> np.uint64(31)
+    return words
+
+
+def stirred(words: Words) -> Words:
+    """Likewise in a third of the time, and only so far that the next word cannot undo the last."""
+    words ^= words >> np.uint64(32)
+    words *= np.uint64(0xBF58476D1CE4E5B9)
     return words

@@ -12,12 +12,12 @@ from fairgate.metrics.catalogue.proxies import CounterfactualOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.metrics.proportions import wilson
 from fairgate.models.features import spelling
+from fairgate.proxies.covering import random_rows
 from fairgate.proxies.donors import MOST_VALUES, donor_rows
 from fairgate.proxies.flips import Flips
 from fairgate.proxies.graph import descendants
 from fairgate.proxies.recodings import Recodings, too_few_rows
 from fairgate.proxies.sampling import draw, undivided
-from fairgate.samples.drawing import sample_of
 from fairgate.summaries.summaries import Summaries
 
 
@@ -51,7 +51,7 @@ def counterfactual_stability(summaries: Summaries, options: CounterfactualOption
     if len(donors) > MOST_VALUES and cover.book.attributes[attribute].quantity is None:
         message = f"{attribute!r} has {len(donors):,} values, and the limit is {MOST_VALUES}."
         raise summaries.mistake(options, f"{message} Recode its column.")
-    source = sample_of(summaries.portfolio, summaries.policy, summaries.included, options.sample)
+    source = random_rows(summaries.portfolio, summaries.policy, summaries.included, options.sample)
     rows, weights = draw(summaries, source, columns, options.sample)
     sample = source.book.dataset.take(rows, columns)
     flips = Flips(summaries, options, cover, columns, flipped, donors)

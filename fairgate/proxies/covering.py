@@ -14,7 +14,15 @@ from fairgate.data.segments import Segment
 from fairgate.labels import FEWEST_PUBLISHED_ROWS
 from fairgate.policy.schema import Policy
 from fairgate.proxies.donors import MOST_VALUES
-from fairgate.samples.drawing import Sample, draw_samples, most_rows, remembered, whole_if_small
+from fairgate.samples.drawing import (
+    Sample,
+    draw_samples,
+    is_small,
+    most_rows,
+    remembered,
+    sample_of,
+    whole_if_small,
+)
 from fairgate.samples.lottery import Quota
 
 _RANDOM_ROWS = 100_000
@@ -30,10 +38,27 @@ def covering(portfolio: Portfolio, policy: Policy, attribute: str) -> Sample:
     """
     if book := whole_if_small(portfolio):
         return Sample(book, np.ones(book.dataset.size, bool))
-    return remembered(portfolio, covering, None, partial(_draw, portfolio, policy))[attribute]
+    samples = _samples(portfolio, policy)
+    return samples.get(attribute, samples[None])
 
 
-def _draw(portfolio: Portfolio, policy: Policy) -> dict[str, Sample]:
+def random_rows(portfolio: Portfolio, policy: Policy, segment: Segment, size: int) -> Sample:
+    """As `sample_of`, but with no draw of its own where the covering's random rows will do."""
+    if segment == Segment() and size <= _random_size(portfolio) and not is_small(portfolio):
+        return _samples(portfolio, policy)[None]
+    return sample_of(portfolio, policy, segment, size)
+
+
+def _random_size(portfolio: Portfolio) -> int:
+    return min(_RANDOM_ROWS, most_rows(portfolio) // 2)
+
+
+def _samples(portfolio: Portfolio, policy: Policy) -> dict[str | None, Sample]:
+    """For each attribute that has a column, and under None the random rows alone."""
+    return remembered(portfolio, covering, None, partial(_draw, portfolio, policy))
+
+
+def _draw(portfolio: Portfolio, policy: Policy) -> dict[str | None, Sample]:
     room, quotas = most_rows(portfolio), {}
     for name, spec in policy.protected.items():
         if spec.probabilities:
@@ -44,12 +69,10 @@ def _draw(portfolio: Portfolio, policy: Policy) -> dict[str, Sample]:
             strata, count = _by_value(portfolio, name, spec.bands or [])
         size = min(_ROWS_BY_VALUE, room // 10) // count
         quotas[name] = Quota(strata, max(size, FEWEST_PUBLISHED_ROWS))
-    anyone = Quota(Segment().marks, min(_RANDOM_ROWS, room // 2))
+    anyone = Quota(Segment().marks, _random_size(portfolio))
     random, *further = draw_samples(portfolio, policy, [anyone, *quotas.values()])
-    return dict.fromkeys(policy.protected, random) | {
-        name: replace(each, marks=each.marks | random.marks)
-        for name, each in zip(quotas, further, strict=True)
-    }
+    samples = (replace(each, marks=each.marks | random.marks) for each in further)
+    return dict(zip([None, *quotas], [random, *samples], strict=True))
 
 
 def _by_label(portfolio: Portfolio, column: str) -> tuple[Callable[[Book], Ints], int]:

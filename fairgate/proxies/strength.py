@@ -13,11 +13,11 @@ from fairgate.judge.findings import group_name
 from fairgate.judge.readings import FEWEST_ASSESSED_ROWS
 from fairgate.metrics.catalogue.proxies import ProxyOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
+from fairgate.proxies.covering import random_rows
 from fairgate.proxies.learning import FOLDS, Fit, Predictor, Target
 from fairgate.proxies.recodings import Recodings, inputs_of
 from fairgate.proxies.sampling import draw, undivided
 from fairgate.proxies.targets import Membership, Stated, group_count, group_sizes, memberships
-from fairgate.samples.drawing import sample_of
 from fairgate.summaries.summaries import Summaries
 
 MOST_GROUPS = 50
@@ -48,7 +48,7 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
     segment = summaries.included if sizes.total() == summaries.headcount.rows else stated
     everyone: list[Membership] = []
     if sizes:
-        source = sample_of(portfolio, summaries.policy, segment, options.sample)
+        source = random_rows(portfolio, summaries.policy, segment, options.sample)
         rows, weights = draw(summaries, source, inputs, options.sample)
         everyone = memberships(summaries, source.book, rows, weights)
     assessed = [each for each in everyone if _has_enough_rows(each)]

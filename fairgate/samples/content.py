@@ -17,6 +17,8 @@ from fairgate.summaries.hashing import Hashes, plain_hashes
 
 @dataclass(frozen=True)
 class Hasher:
+    """Gives the hash of each row of a dataset."""
+
     seed: int
     codes: frozenset[str]
     """The columns of text whose values no part knows the counts of."""
@@ -30,10 +32,12 @@ class Hasher:
 
     def __call__(self, dataset: Dataset) -> Hashes:
         columns = (self._content(dataset, name) for name in sorted(dataset.table.columns))
-        return plain_hashes(columns, self.seed, blank=np.nan)
+        return plain_hashes(columns, self.seed)
 
     def _content(self, dataset: Dataset, column: str) -> Array:
-        is_code = column in self.codes
+        stored, is_code = dataset.arrow(column), column in self.codes
+        if not is_code and pa.types.is_integer(stored.type) and not stored.null_count:
+            return to_numpy(stored)
         if not is_code and _is_numeric(dataset, column):
             return as_numbers(dataset, column)
         distinct = dataset.distinct(column)

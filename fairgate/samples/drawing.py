@@ -45,8 +45,12 @@ def most_rows(portfolio: Portfolio) -> int:
     return min(MOST_ROWS, MOST_CELLS // len(portfolio.outline.dataset.table.columns))
 
 
+def is_small(portfolio: Portfolio) -> bool:
+    return portfolio.size <= most_rows(portfolio)
+
+
 def whole_if_small(portfolio: Portfolio) -> Book | None:
-    if portfolio.size > most_rows(portfolio):
+    if not is_small(portfolio):
         return None
     if not portfolio.rebuild:
         return portfolio.outline

@@ -1,22 +1,27 @@
 """Makes one book of some rows of a portfolio, or of all. Groups keep the codes of the whole."""
 
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fairgate.arrays import Ints
 from fairgate.data.book import Book
-from fairgate.data.columns import from_bools
+from fairgate.data.columns import from_bools, from_numbers, to_bools, to_numpy
 from fairgate.data.dataset import Dataset
 from fairgate.data.portfolio import Portfolio
 from fairgate.errors import changed_while_read
 from fairgate.samples.content import Hasher
 from fairgate.summaries.hashing import Hashes
 
-_Found = tuple[Hashes, pa.Table]
-"""Different hashes, and a row with each."""
+
+class _Found(NamedTuple):
+    places: Ints
+    """Among the wanted hashes, each once."""
+    rows: pa.Table
+    """One for each."""
 
 
 def all_rows(portfolio: Portfolio) -> Book:
@@ -29,32 +34,33 @@ def all_rows(portfolio: Portfolio) -> Book:
 
 def rows_with(portfolio: Portfolio, hasher: Hasher, hashes: Hashes) -> Book:
     """A row for each of the hashes, which may repeat. It reads the rows once."""
-    find = partial(_find, hasher=hasher, wanted=np.unique(hashes))
+    wanted, places = np.unique(hashes, return_inverse=True)
     if not portfolio.rebuild:
-        found, rows = find(portfolio.outline)
-        return _taken(portfolio.outline, rows[np.searchsorted(found, hashes)])
+        _, rows = _find(wanted, hasher(portfolio.book.dataset))
+        return _taken(portfolio.book, rows[places])
 
     def fetch(book: Book) -> _Found:
-        found, rows = find(book)
-        return found, _table(book.dataset).take(rows)
+        own, rows = _find(wanted, hasher(book.dataset))
+        return _Found(own, _table(book.dataset).take(from_numbers(rows)))
 
-    found, table = portfolio.with_inputs.reduce(fetch, _joined)
-    if not np.isin(hashes, found).all():
+    found = portfolio.with_inputs.reduce(fetch, _joined)
+    if len(found.places) < len(wanted):
         raise changed_while_read(portfolio.name)
-    order = np.argsort(found)
-    table = table.take(order[np.searchsorted(found, hashes, sorter=order)])
-    return _rebuilt(portfolio, table)
+    return _rebuilt(portfolio, found.rows.take(np.argsort(found.places)[places]))
 
 
-def _find(book: Book, hasher: Hasher, wanted: Hashes) -> tuple[Hashes, Ints]:
-    found, _, rows = np.intersect1d(wanted, hasher(book.dataset), return_indices=True)
-    return found, rows
+def _find(wanted: Hashes, hashes: Hashes) -> tuple[Ints, Ints]:
+    """The places in `wanted` of those that are among `hashes`, in order, and a row with each."""
+    matches = pc.index_in(from_numbers(hashes), from_numbers(wanted))
+    places, firsts = np.unique(to_numpy(matches.drop_null()), return_index=True)
+    return places, np.flatnonzero(to_bools(matches.is_valid()))[firsts]
 
 
 def _joined(first: _Found, second: _Found) -> _Found:
-    is_new = ~np.isin(second[0], first[0], assume_unique=True)
-    table = pa.concat_tables([first[1], second[1].filter(from_bools(is_new))])
-    return np.append(first[0], second[0][is_new]), table
+    is_new = np.isin(second.places, first.places, invert=True, kind="table")
+    rows = second.rows if is_new.all() else second.rows.filter(from_bools(is_new))
+    places = np.append(first.places, second.places[is_new])
+    return _Found(places, pa.concat_tables([first.rows, rows]))
 
 
 def _table(dataset: Dataset) -> pa.Table:

@@ -6,7 +6,7 @@ from hashlib import sha256
 import numpy as np
 
 from fairgate.arrays import Array, Ints
-from fairgate.bits import Words, scattered
+from fairgate.bits import Words, scattered, stirred
 from fairgate.data.dataset import Dataset
 
 Hashes = Words
@@ -18,19 +18,34 @@ def row_hashes(columns: Iterable[Array], seed: int) -> Hashes:
     Identical rows are numbered and so hashed apart, or they would all fall on one side of a
     split. Which gets which number cannot matter, provided that `columns` has all that is used.
     """
-    hashes = plain_hashes(columns, seed)
+    hashes = _seeded(seed)
+    for column in columns:
+        hashes = scattered(_words(column, blank=np.inf) ^ hashes)
     return hashed_apart(hashes, places_among_equals(hashes))
 
 
-def plain_hashes(columns: Iterable[Array], seed: int, blank: float = np.inf) -> Hashes:
-    """The same for identical rows."""
-    hashes = np.frombuffer(sha256(str(seed).encode()).digest(), "<u8", count=1)
+def plain_hashes(columns: Iterable[Array], seed: int) -> Hashes:
+    """The same for identical rows. It is for large books, so each column is mixed only lightly."""
+    hashes = _seeded(seed)
     for column in columns:
-        # Adding 0 makes one number of 0 and -0, and NaN has many spellings too.
-        numbers = np.add(column, 0, dtype=np.float64)
-        numbers[np.isnan(numbers)] = blank
-        hashes = scattered(hashes ^ numbers.view(np.uint64))
-    return hashes
+        words = _words(column, blank=np.nan)
+        words ^= hashes
+        hashes = stirred(words)
+    return scattered(hashes)
+
+
+def _seeded(seed: int) -> Hashes:
+    return np.frombuffer(sha256(str(seed).encode()).digest(), "<u8", count=1)
+
+
+def _words(column: Array, blank: float) -> Words:
+    """A new array, in which equal numbers have the same bits whatever their type."""
+    if column.dtype.kind in "biu":
+        return column.astype(np.float64).view(np.uint64)
+    # Adding 0 makes one number of 0 and -0, and NaN has many spellings too.
+    numbers = np.add(column, 0, dtype=np.float64)
+    numbers[np.isnan(numbers)] = blank
+    return numbers.view(np.uint64)
 
 
 def hashed_apart(hashes: Hashes, copy_numbers: Ints) -> Hashes:
