@@ -21,7 +21,7 @@ from fairgate.parts.local import LocalParts
 
 _BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 # Without a buffer, Arrow takes in a column of a row group whole, however large that is.
-_BUFFER_BYTES = 1 << 18
+_BUFFER_BYTES = 1 << 16
 # Positions in a dictionary take less than this for each row, and text that is written out more.
 _MOST_POSITION_BYTES = 2.5
 
@@ -83,7 +83,8 @@ class _File:
 
     @property
     def schema(self) -> pa.Schema:
-        return pa.schema((name, self._column(name, self.empty).type) for name in self.headers)
+        columns = self._columns(self.headers, self.empty)
+        return pa.schema((name, column.type) for name, column in columns.items())
 
     def batches(self, types: dict[str, pa.DataType], size: int) -> Iterator[Table]:
         wanted = {self.headers.get(name) for name in types}
@@ -94,13 +95,12 @@ class _File:
             pq.ParquetFile(self.path, pre_buffer=False, **options) as file,
         ):
             for batch in file.iter_batches(size, columns=own):
-                rows = pa.Table.from_batches([batch])
-                columns = {name: self._as(name, rows, to) for name, to in types.items()}
+                found = self._columns(types, pa.Table.from_batches([batch]))
+                columns = {name: self._as(name, found[name], to) for name, to in types.items()}
                 yield Table(columns, locate=from_row(self._locate, start))
                 start += len(batch)
 
-    def _as(self, name: str, rows: pa.Table, kind: pa.DataType) -> pa.ChunkedArray:
-        column = self._column(name, rows)
+    def _as(self, name: str, column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
         try:
             return column if column.type == kind else column.cast(kind)
         except pa.ArrowException as error:
@@ -109,13 +109,17 @@ class _File:
                 f"{column.type} here, which does not fit in {kind}. Export them again."
             ) from error
 
-    def _column(self, name: str, rows: pa.Table) -> pa.ChunkedArray:
+    def _columns(self, names: Iterable[str], rows: pa.Table) -> dict[str, pa.ChunkedArray]:
+        stored = dict(zip(rows.column_names, rows.columns, strict=True))
+        return {name: self._column(name, stored, len(rows)) for name in names}
+
+    def _column(self, name: str, stored: dict[str, pa.ChunkedArray], rows: int) -> pa.ChunkedArray:
         if name not in self.headers:
-            return pa.chunked_array([pa.nulls(len(rows))])
-        if (header := self.headers[name]) in rows.column_names:
-            column = in_older_layout(rows[header])
+            return pa.chunked_array([pa.nulls(rows)])
+        if (header := self.headers[name]) in stored:
+            column = in_older_layout(stored[header])
             return column.dictionary_encode() if header in self.written_out else column
-        return _repeated(self.partition[header], len(rows))
+        return _repeated(self.partition[header], rows)
 
     def _locate(self, row: int) -> str:
         return f"row {row + 1}" + (f" of {self.within.as_posix()}" if self.within.name else "")
@@ -150,7 +154,7 @@ def _gathered(batches: Iterable[Table], size: int) -> Iterator[Table]:
     for batch in batches:
         waiting.append(batch)
         if (rows := rows + batch.size) > size // 2:
-            yield end_to_end(waiting)
+            yield end_to_end(waiting) if len(waiting) > 1 else batch
             waiting, rows = [], 0
     if rows:
         yield end_to_end(waiting)
