@@ -57,6 +57,11 @@ class LocalParts(Parts[Part]):
                 yield pending.popleft().result()
 
 
+def on_threads(work: Callable[[Part], Made], items: Iterable[Part]) -> Iterator[Made]:
+    """As `map`, with a thread for each core."""
+    return iter(LocalParts.of(lambda: items).map(work))
+
+
 def _itself(part: Made) -> Made:
     return part
 

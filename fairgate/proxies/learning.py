@@ -1,10 +1,11 @@
 """Predicts an attribute from inputs, each row by what was learnt from other rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from fairgate.arrays import Floats, Ints
+from fairgate.arrays import Floats, Ints, code_type
 from fairgate.data.attributes import even_edges
 from fairgate.data.dataset import Dataset
 from fairgate.proxies.variables import in_order_of_appearance, quantity, written_dates
@@ -26,9 +27,29 @@ class Target:
     def of(self, rows: Ints) -> "Target":
         return Target(self.values[rows], self.weights[rows], self.folds[rows])
 
-    @property
+    @cached_property
     def mean(self) -> float:
         return float(np.average(self.values, weights=self.weights))
+
+    @cached_property
+    def variance(self) -> float:
+        return self.loss(self.mean)
+
+    @cached_property
+    def spread(self) -> Floats:
+        return (self.values - self.mean) ** 2
+
+    @cached_property
+    def skew(self) -> float:
+        """1 if every row adds as much to the variance, and more if a few add most of it."""
+        lost = self.weights * self.spread
+        return float(np.mean(lost**2) / np.mean(lost) ** 2)
+
+    @cached_property
+    def terms(self) -> tuple[Floats, ...]:
+        """What is summed in each bin."""
+        values, weights = self.values, self.weights
+        return weights, weights * values, weights * values**2, weights**2
 
     def loss(self, predicted: Floats | float) -> float:
         return float(np.average((self.values - predicted) ** 2, weights=self.weights))
@@ -46,9 +67,9 @@ class Fit:
 
     @classmethod
     def of(cls, target: Target, predicted: Floats, training_loss: float) -> "Fit":
-        loss, variance = target.loss(predicted), target.loss(target.mean)
-        lost, spread = (target.values - predicted) ** 2, (target.values - target.mean) ** 2
-        influence = target.weights * (lost - loss / variance * spread) / variance
+        loss, variance = target.loss(predicted), target.variance
+        lost = (target.values - predicted) ** 2
+        influence = target.weights * (lost - loss / variance * target.spread) / variance
         error = float(np.sqrt(influence @ influence)) / len(predicted)
         shortfall = max(loss - training_loss, 0) / variance / 2
         return cls(predicted, 1 - loss / variance, error, shortfall, error)
@@ -63,7 +84,7 @@ class Predictor:
         self.labels: Ints | None = None
         self._finer: list[Ints] = []
         if self.numbers is None:
-            self.labels = in_order_of_appearance(sample.labels(column).codes)[0]
+            self.labels = _compact(in_order_of_appearance(sample.labels(column).codes)[0])
             self._divisions = [self.labels]
             return
         distinct, codes = np.unique(self.numbers, return_inverse=True)
@@ -72,7 +93,7 @@ class Predictor:
         def binned(bins: int) -> Ints:
             # Blanks sort last, into a bin of their own.
             edges = np.append(even_edges(known, bins), np.inf)
-            return np.searchsorted(edges, distinct, side="right")[codes]
+            return _compact(np.searchsorted(edges, distinct, side="right"))[codes]
 
         self._divisions = list(map(binned, _BINS))
         # A small group may fill a narrow range, which is lost in a wide bin.
@@ -80,8 +101,8 @@ class Predictor:
             self._finer.append(binned(bins))
         # Numbers that repeat may stand for places, as a postcode or an area's latitude does.
         if len(distinct) < 0.8 * sample.size:
-            self.labels = codes
-            self._finer.append(codes)
+            self.labels = _compact(codes)
+            self._finer.append(self.labels)
 
     def fit(self, target: Target) -> Fit:
         """The division that does best, with the most that any leaves to learn."""
@@ -96,6 +117,11 @@ class Predictor:
         return replace(best, shortfall=reach - best.r_squared, reach_error=error)
 
 
+def _compact(codes: Ints) -> Ints:
+    """Every input's are held at once."""
+    return codes.astype(code_type(int(codes.max()) + 1))
+
+
 def _fit_means(codes: Ints, target: Target) -> Fit:
     """Where bins hold few rows each, how far they truly differ is itself poorly known."""
     fit = Fit.of(target, *_out_of_fold(codes, target))
@@ -104,16 +130,13 @@ def _fit_means(codes: Ints, target: Target) -> Fit:
     reach = min(max(fit.r_squared + fit.shortfall, 0), 1)
     among_bins = 2 * max(np.sum(1 - 1 / counts), 1) / max(rows - len(counts), 1) ** 2
     # Skewed values, such as a small group's marks, and uneven weights both make it worse.
-    lost = target.weights * (target.values - target.mean) ** 2
-    skew = np.mean(lost**2) / np.mean(lost) ** 2
-    among_bins *= np.mean(target.weights**2) * (1 + reach * skew)
-    variance = among_bins + reach * (1 - reach) * (3 + skew) / rows
+    among_bins *= np.mean(target.weights**2) * (1 + reach * target.skew)
+    variance = among_bins + reach * (1 - reach) * (3 + target.skew) / rows
     return replace(fit, reach_error=max(fit.error, float(np.sqrt(variance))))
 
 
-def taught_means(codes: Ints, taught: Ints, target: Target) -> Floats:
-    """Each row's shrunken mean, from the rows `taught` but for those of its own fold."""
-    lesson = target.of(taught)
+def taught_means(codes: Ints, taught: Ints, lesson: Target) -> Floats:
+    """Each row's shrunken mean from the rows `taught`, with target `lesson`, bar its own fold."""
     means = _shrunken_means(_sums(codes[taught], lesson, int(codes.max()) + 1))[codes]
     means[taught] = _out_of_fold(codes[taught], lesson)[0]
     return means
@@ -122,18 +145,18 @@ def taught_means(codes: Ints, taught: Ints, target: Target) -> Floats:
 def _out_of_fold(codes: Ints, target: Target) -> tuple[Floats, float]:
     """Each row's shrunken mean from the other folds, and those means' loss in training."""
     size = int(codes.max()) + 1
-    by_fold = _sums(target.folds * size + codes, target, FOLDS * size).reshape(-1, FOLDS, size)
+    cells = target.folds * size + codes
+    by_fold = _sums(cells, target, FOLDS * size).reshape(-1, FOLDS, size)
     taught = by_fold.sum(axis=1, keepdims=True) - by_fold
     means = _shrunken_means(taught)
     weight, total, squares, _ = taught
     loss = (squares - 2 * means * total + means**2 * weight).sum() / weight.sum()
-    return means[target.folds, codes], float(loss)
+    return means.take(cells), float(loss)
 
 
 def _sums(codes: Ints, target: Target, size: int) -> Floats:
-    values, weights = target.values, target.weights
-    terms = (weights, weights * values, weights * values**2, weights**2)
-    return np.array([np.bincount(codes, term, size) for term in terms], np.float64)
+    codes = codes.astype(np.intp, copy=False)
+    return np.array([np.bincount(codes, term, size) for term in target.terms], np.float64)
 
 
 def _shrunken_means(sums: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import add
+from operator import add, methodcaller
 from statistics import NormalDist
 from typing import Any
 
@@ -13,6 +13,7 @@ from fairgate.judge.findings import group_name
 from fairgate.judge.readings import FEWEST_ASSESSED_ROWS
 from fairgate.metrics.catalogue.proxies import ProxyOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
+from fairgate.parts.local import on_threads
 from fairgate.proxies.covering import random_rows
 from fairgate.proxies.learning import FOLDS, Fit, Predictor, Target
 from fairgate.proxies.recodings import Recodings, inputs_of
@@ -63,21 +64,22 @@ def proxy_strength(summaries: Summaries, options: ProxyOptions) -> Measurement:
         # To know one of two groups is to know the other.
         assessed = [min(assessed, key=lambda each: (each.clarity, each.values.sum()))]
     sample, folds = source.book.dataset.take(rows, inputs), np.arange(len(rows)) % FOLDS
-    predictors = {name: Predictor(sample, name) for name in inputs}
+    predictors = list(on_threads(partial(Predictor, sample), inputs))
     together, clues = None, []
     if options.together and len(inputs) > 1:
         from fairgate.proxies.boosting import Together
 
-        together = Together(list(predictors.values()))
+        together = Together(predictors)
     for membership in assessed:
         target = Target(membership.values, weights, folds)
-        fits: dict[str | None, Fit] = {name: each.fit(target) for name, each in predictors.items()}
+        fits = zip(inputs, on_threads(methodcaller("fit", target), predictors), strict=True)
+        alone = [_Clue.of(name, membership, target, fit) for name, fit in fits]
+        clues += alone
         if together:
             joint = together.fit(target)
             # What could not be learnt of an input alone is missing from the joint fit too.
-            least_learnt = max(fits.values(), key=lambda fit: fit.shortfall)
-            fits[None] = replace(joint, shortfall=joint.shortfall + least_learnt.shortfall)
-        clues += [_Clue.of(name, membership, target, fit) for name, fit in fits.items()]
+            shortfall = joint.shortfall + max(each.shortfall for each in alone)
+            clues.append(_Clue.of(None, membership, target, replace(joint, shortfall=shortfall)))
     facts = {"sample": len(rows), "permitted_inputs": permitted, "groups_too_small": missed}
     is_partial = sum(small) > summaries.policy.statistics.max_unassessed
     strongest = _Strongest(

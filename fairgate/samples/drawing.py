@@ -14,6 +14,7 @@ from fairgate.arrays import Bools
 from fairgate.data.book import Book
 from fairgate.data.portfolio import Portfolio
 from fairgate.data.segments import Segment
+from fairgate.parts.memory import return_freed_memory
 from fairgate.policy.schema import Policy
 from fairgate.samples.content import Hasher
 from fairgate.samples.fetching import all_rows, rows_with
@@ -61,9 +62,11 @@ def draw_samples(portfolio: Portfolio, policy: Policy, quotas: Sequence[Quota]) 
     """One for each quota, all in one book. However many they are, the rows are read twice."""
     if book := whole_if_small(portfolio):
         return [Sample(book, each.strata(book) > 0) for each in quotas]
+    return_freed_memory()
     hasher = Hasher.of(policy)
     tickets = draw_tickets(portfolio, hasher, quotas)
     book = rows_with(portfolio, hasher, tickets.hashes)
+    return_freed_memory()
     return [Sample(book, wins, True) for wins in tickets.winners([each.size for each in quotas])]
 
 
