@@ -11,7 +11,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
 
@@ -20,11 +19,13 @@ from fairgate.errors import DataError
 from fairgate.metrics.catalogue.collinearity import VifOptions
 from fairgate.metrics.estimates import Interval, Levels, Measurement
 from fairgate.metrics.vif_design import Design, Moments, merged
+from fairgate.parts.memory import return_freed_memory
 from fairgate.summaries.batch import Batch
 from fairgate.summaries.summaries import Summaries
 
 TABLE_CELLS = 1 << 22
 """Each group has a table of products. Groups take as many turns as keep those within this."""
+_CACHED_CELLS = 1 << 16
 # Added to each unit variance, so that an exact combination has a huge factor and not none.
 _RIDGE = 1e-9
 _NO_VARIANCE = 1e-10
@@ -39,6 +40,7 @@ def vif(summaries: Summaries, options: VifOptions) -> Measurement:
             f"{dataset.name}: vif compares a model's inputs, and there are not two of them. Name "
             "a `model`, or list columns in the check: `inputs: [income, debt]`."
         )
+    return_freed_memory()
     design, count = Design(dataset, names), len(summaries.groups)
     size = max(TABLE_CELLS // design.height**2, 1)
     blocks = (range(start, min(start + size, count)) for start in range(0, count, size))
@@ -63,7 +65,7 @@ def _measure(summaries: Summaries, design: Design, groups: range) -> list[Floats
     def squared_influences(batch: Batch) -> list[Floats]:
         sums = np.zeros(shape)
         for group, values, weight in design.complete_rows(batch, groups):
-            sums[group - groups.start] += fits[group].influences(values) ** 2 @ weight**2
+            sums[group - groups.start] += fits[group].squared_influences(values, weight)
         return [sums]
 
     (squares,) = summaries.total(squared_influences, with_inputs=True)
@@ -86,26 +88,45 @@ class _Fit:
         moments = own.products / own.products[0, 0]
         covariance = moments - np.outer(moments[0], moments[0])
         blocks = [_whitening(covariance[s, s], moments[s, s].trace()) for s in spans]
-        whiten = block_diag(np.zeros((0, 1)), *blocks)
-        precision = np.linalg.inv(whiten @ covariance @ whiten.T + _RIDGE * np.eye(len(whiten)))
+        whiten = _diagonal([np.zeros((0, 1)), *blocks])
+        sparse = csr_array(whiten)
+        precision = np.linalg.inv(sparse @ (sparse @ covariance).T + _RIDGE * np.eye(len(whiten)))
         sizes = np.array([len(block) for block in blocks])
         own_blocks = [precision[a:b, a:b] for a, b in pairwise([0, *sizes.cumsum()])]
         logarithms = np.array([np.linalg.slogdet(block)[1] for block in own_blocks]) / sizes
         whiten[:, 0] = -whiten @ (moments[0] + own.origin)
-        to_residuals = block_diag(*(_whitening(block, 0) for block in own_blocks)) @ precision
-        averaging = block_diag(*(np.ones((1, size)) / size for size in sizes))
+        to_residuals = csr_array(_diagonal([_whitening(b, 0) for b in own_blocks])) @ precision
+        averaging = np.repeat(np.eye(len(sizes)), sizes, axis=1) / np.repeat(sizes, sizes)
         return cls(np.maximum(logarithms, 0), csr_array(whiten), to_residuals, csr_array(averaging))
 
-    def influences(self, values: Floats) -> Floats:
+    def squared_influences(self, values: Floats, weight: Floats) -> Floats:
         """A row adds to an input's variance, and to what the other inputs leave unexplained."""
-        parts = self.to_parts @ values
-        influences: Floats = self.averaging @ (parts**2 - (self.to_residuals @ parts) ** 2)
-        return influences
+        sums, size = np.zeros(len(self.logarithms)), _CACHED_CELLS // len(values)
+        for start in range(0, len(weight), size):
+            rows = slice(start, start + size)
+            parts = self.to_parts @ values[:, rows]
+            residuals = self.to_residuals @ parts
+            np.square(parts, out=parts)
+            parts -= np.square(residuals, out=residuals)
+            influences = self.averaging @ parts
+            sums += np.square(influences, out=influences) @ weight[rows] ** 2
+        return sums
+
+
+def _diagonal(blocks: list[Floats]) -> Floats:
+    """As SciPy's `block_diag`, which takes longer over 200 blocks than the rest of a fit."""
+    matrix, row, column = np.zeros(np.sum([each.shape for each in blocks], axis=0)), 0, 0
+    for block in blocks:
+        height, width = block.shape
+        matrix[row : row + height, column : column + width] = block
+        row, column = row + height, column + width
+    return matrix
 
 
 def _whitening(covariance: Floats, size: float) -> Floats:
-    is_number = len(covariance) == 1
-    variances, directions = (covariance[0], np.eye(1)) if is_number else np.linalg.eigh(covariance)
+    if len(covariance) == 1:
+        return 1 / np.sqrt(covariance) if covariance[0, 0] > _NO_VARIANCE * size else covariance[:0]
+    variances, directions = np.linalg.eigh(covariance)
     varies = variances > _NO_VARIANCE * size
     whitening: Floats = (directions[:, varies] / np.sqrt(variances[varies])).T
     return whitening
