@@ -82,16 +82,18 @@ def test_a_target_is_met_only_within_its_limit(outcome, result, space):
     assert row["Result"] == result
 
 
-def test_growth_names_the_cases_that_miss_and_holds_ranks_to_no_memory_limit(tmp_path, monkeypatch):
+def test_growth_names_the_cases_that_miss_and_holds_live_tables_to_no_memory_limit(
+    tmp_path, monkeypatch
+):
     space = Workspace(tmp_path, tmp_path)
     timings = {MEDIUM: (1, 100), LARGE: (10, 900)}
     monkeypatch.setattr(type(GATE), "command", lambda self, space, rows: rows)
     monkeypatch.setattr(space.stopwatch, "time", lambda rows: [Timing(*timings[rows], "")])
-    space.timings[MEDIUM] = dict.fromkeys(["csv", "ranking"], Timing(1, 100, ""))
-    space.timings[LARGE] = {"csv": Timing(9, 1500, ""), "ranking": Timing(12, 3000, "")}
+    space.timings[MEDIUM] = dict.fromkeys(["csv", "pandas"], Timing(1, 100, ""))
+    space.timings[LARGE] = {"csv": Timing(9, 1500, ""), "pandas": Timing(12, 3000, "")}
     assert [(each.value, each.met, each.note) for each in growth(space)] == [
         (10, True, ""),
-        (12, False, "1 of 3 cases miss: `ranking`"),
+        (12, False, "1 of 3 cases miss: `pandas`"),
         (900, True, ""),
         (1500, False, "1 of 2 cases miss: `csv`"),
     ]

@@ -61,7 +61,7 @@ class Gate:
     uses: tuple[str, ...] = ()
     """The readers, contract formats and loaders that it is there for."""
     bounded: bool = True
-    """Whether the memory target applies: it needs no ranks, and is not handed a whole table."""
+    """Whether the memory target applies: it is not handed a whole table."""
     skipped: Mapping[int, str] = field(default_factory=dict)
     """The reason, for each size that it leaves out."""
 

@@ -12,9 +12,9 @@ _scored = partial(modelled, checks=[check("disparate_impact_ratio", min=0.5)])
 _TREES = f"{models.TREES} trees"
 
 
-def _name_function(policy: dict, space: Workspace, rows: int) -> None:
+def _name_function(policy: dict, space: Workspace, rows: int, **keys: bool) -> None:
     module = policy["model"]["path"].removesuffix(".py")
-    policy["model"] = {"path": f"{module}:risk", "features": models.SCORECARD_INPUTS}
+    policy["model"] = {"path": f"{module}:risk", "features": models.SCORECARD_INPUTS} | keys
 
 
 LIGHTGBM = _scored("lightgbm", _TREES, uses=("lightgbm",))
@@ -33,6 +33,12 @@ LOADERS = [
         model=models.SCORECARD,
         amend=_name_function,
         uses=("function", "module"),
+    ),
+    _scored(
+        "row-wise",
+        "The same, declared `row_wise`",
+        model=models.SCORECARD,
+        amend=partial(_name_function, row_wise=True),
     ),
     _scored(
         "pyfunc",

@@ -41,7 +41,7 @@ _MOTOR = _PRICES | {
         "year": {"column": "age", "kind": "label"},
     },
 }
-motor = partial(Gate, file=files.MOTOR, roles=_MOTOR, bounded=False)
+motor = partial(Gate, file=files.MOTOR, roles=_MOTOR)
 modelled = partial(Gate, file=files.APPLICANTS, roles=MODELLED, model=models.LIGHTGBM)
 _by_band = partial(each_by, [["sex", "band"]])
 _by_all = partial(each_by, EVERY_GROUPING)
@@ -100,7 +100,6 @@ METRICS = [
         "ranking",
         "AUC by race, and Gini",
         [AUC | {"by": "race"}, check("gini", min=0.2)],
-        bounded=False,
     ),
     PRICING,
     motor(
@@ -126,7 +125,6 @@ METRICS = [
         "Stability against a second file as large",
         [check("population_stability", max=0.1)],
         amend=_name_baseline,
-        bounded=False,
     ),
     Gate(
         "vif",
@@ -147,7 +145,5 @@ METRICS = [
         "Stability along a causal graph",
         [check("counterfactual_stability", causes={"income": ["sex"]}, epsilon=0.2, min=0.9)],
     ),
-    modelled(
-        "drivers", "A blocked gap, and the inputs that carry it", [BLOCKED_GAP], bounded=False
-    ),
+    modelled("drivers", "A blocked gap, and the inputs that carry it", [BLOCKED_GAP]),
 ]

@@ -27,7 +27,6 @@ SHAPES = [
         "500-groups-scores",
         "Mean score, calibration and sufficiency",
         [MEANS[1], check("calibration_ratio", within=0.3), SUFFICIENCY],
-        bounded=False,
         **_BRANCHES,
     ),
     modelled(
@@ -49,7 +48,6 @@ SHAPES = [
         "AUC, sufficiency and distance correlation of ten grades, by race",
         each_by(["race"], [AUC, SUFFICIENCY, DISTANCE]),
         files.TIED,
-        bounded=False,
     ),
     Gate(
         "weights",

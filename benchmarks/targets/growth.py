@@ -15,7 +15,7 @@ def growth(space: Workspace) -> Iterator[Outcome]:
     yield from _gate_and_worst("31 million rows over 3.1 million", ratios, 11, "x")
     bounded = {case.name for case in GATES if case.bounded}
     peaks = {name: timing.megabytes for name, timing in large.items() if name in bounded}
-    yield from _gate_and_worst("Memory at 31 million rows with no ranks", peaks, 1000, " MB")
+    yield from _gate_and_worst("Memory at 31 million rows", peaks, 1000, " MB")
 
 
 def _timings(space: Workspace, rows: int) -> dict[str, Timing]:

@@ -62,7 +62,9 @@ def _slope(books: Parts[Book], role: str) -> tuple[float, float]:
     def products(book: Book) -> list[Array]:
         x, y = logarithms(book)
         x, y = x - mean_x, y - mean_y
-        return [np.array([np.count_nonzero(np.abs(x) > _LEAST_LOG_GAP), x @ x, x @ y, y @ y])]
+        # Not with `@`, whose own threads would fight those of the other parts.
+        sums = (np.einsum("i,i", *pair) for pair in ((x, x), (x, y), (y, y)))
+        return [np.array([np.count_nonzero(np.abs(x) > _LEAST_LOG_GAP), *sums])]
 
     ((telling, spread, crossed, squares),) = books.total(products)
     if telling < _FEWEST_ROWS:

@@ -46,7 +46,10 @@ class Bins:
 
     def codes(self, values: Floats) -> Ints:
         """The bin of each of the values that were counted."""
-        return np.searchsorted(self.high, values).astype(code_type(len(self)))
+        # Looking them up in order is so much quicker that it pays for the sort.
+        order, codes = np.argsort(values), np.empty(len(values), code_type(len(self)))
+        codes[order] = np.searchsorted(self.high, values[order])
+        return codes
 
     def holding(self, ranks: Array) -> Ints:
         return np.searchsorted(self.rows_through, ranks, "right")

@@ -55,6 +55,8 @@ class _Dependence:
     """The most by which a grid can have moved the attributes' spread."""
     blur: Blur
     doubt: str | None
+    decomposition: dict[str, Any]
+    """Only if the policy has a check of `ccdcov`, whose details it is."""
 
     @property
     def rounding_bound(self) -> float:
@@ -79,7 +81,7 @@ def _measure(
     cells, found = summaries.shared(_dependence)
     if isinstance(found, str):
         return Measurement([], obstacle=found, groups=cells)
-    return Measurement([levels(summaries, cells, found)], groups=cells)
+    return Measurement([levels(cells, found)], groups=cells)
 
 
 def _dependence(summaries: Summaries) -> tuple[Groups, _Dependence | str]:
@@ -93,6 +95,8 @@ def _dependence(summaries: Summaries) -> tuple[Groups, _Dependence | str]:
     if not np.ptp(score.numbers[np.searchsorted(score.counts.cumsum(), [2, n - 1])]):
         return cells, ONE_SCORE
     joint = jackknifed_covariance(score, layout.space)
+    is_shown = any(each.metric == "ccdcov" for each in summaries.policy.checks.values())
+    decomposition = _decomposed(joint.value, entries) if is_shown else {}
     spreads, relative = [], joint.without_each_row.copy()
     for space in (score, layout.space):
         variance, without_each_row = jackknifed_variance(space)
@@ -111,7 +115,16 @@ def _dependence(summaries: Summaries) -> tuple[Groups, _Dependence | str]:
         rounding=2 * (entries.rounding + layout.rounding) * sqrt((n - 1) / (n - 3)),
         blur=entries.blur,
         doubt=_squashed(entries.axes),
+        decomposition=decomposition,
     )
+
+
+def _decomposed(joint: float, entries: Entries) -> dict[str, Any]:
+    spaces = {axis.attribute.name: lay_out([axis]).space for axis in entries.axes}
+    marginal = {name: covariance(entries.score, space) for name, space in spaces.items()}
+    total = sum(marginal.values())
+    between = sum(covariance(*pair) for pair in combinations(spaces.values(), 2))
+    return {"marginal": marginal, "eta": joint - total, "jdcov": total + between}
 
 
 def _squared(value: float, without_each_row: Floats, counts: Floats, scale: float) -> Squared:
@@ -133,8 +146,8 @@ def _squashed(axes: list[Axis]) -> str | None:
 
 
 class _Distance(Levels):
-    def __init__(self, summaries: Summaries, cells: Groups, found: _Dependence) -> None:
-        self._summaries, self._found = summaries, found
+    def __init__(self, cells: Groups, found: _Dependence) -> None:
+        self._found = found
         self.rows = np.array([cells.weight.sum()])
         self.when_rounded = _WHEN_ROUNDED if found.rounding else WHEN_BUCKETED
 
@@ -167,15 +180,7 @@ class _Covariance(_Distance):
         )
 
     def details(self, group: int) -> dict[str, Any]:
-        entries = Entries.of(self._summaries)
-        spaces = {axis.attribute.name: lay_out([axis]).space for axis in entries.axes}
-        marginal = {name: covariance(entries.score, space) for name, space in spaces.items()}
-        total = sum(marginal.values())
-        return super().details(group) | {
-            "marginal": marginal,
-            "eta": self._found.covariance.value - total,
-            "jdcov": total + sum(covariance(*pair) for pair in combinations(spaces.values(), 2)),
-        }
+        return super().details(group) | self._found.decomposition
 
 
 class _Correlation(_Distance):
