@@ -1,12 +1,14 @@
 """Loads the model, reads the data and scores it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
 from fairgate.assembling import assemble
 from fairgate.baselines import read_baselines
+from fairgate.data.book import Book
 from fairgate.data.contracts.checks import check_contract, load_contracts
+from fairgate.data.dataset import Dataset
 from fairgate.data.gathering import read_data, read_whole
 from fairgate.data.locating import is_remote, locate
 from fairgate.data.portfolio import Portfolio
@@ -35,12 +37,15 @@ class Inputs:
     """Checks of the data themselves, which gate beside the policy's."""
     side_files: dict[str, object]
     """The records of those that were read whole."""
+    fetched: list[int]
+    """The size of each set of rows that the checks have so far brought from a cluster."""
 
     def data_record(self) -> DataRecord:
         """Ask for it last, since a large file is still being read while the checks run."""
         source, portfolio = self.source, self.portfolio
         baselines = {each.check: each.source.record for each in portfolio.outline.dataset.baselines}
         further = self.side_files | ({"baselines": baselines} if baselines else {})
+        further |= {"most_rows_fetched": max(self.fetched)} if self.fetched else {}
         left_out, excluded = portfolio.left_out
         return DataRecord(
             file=source.file,
@@ -94,7 +99,22 @@ def prepare_inputs(
         checks = [check_contract(each, whole, source.dataset, registry) for each in contracts]
     scored = portfolio.outline.dataset.scorer
     model_record = _model_record(scored) if scored else None
-    return Inputs(portfolio.knowing(baselines=baselines), source, model_record, checks, side_files)
+    portfolio, fetched = portfolio.knowing(baselines=baselines), list[int]()
+    if is_apart:
+        portfolio = _noting_fetches(portfolio, fetched)
+    return Inputs(portfolio, source, model_record, checks, side_files, fetched)
+
+
+def _noting_fetches(portfolio: Portfolio, sizes: list[int]) -> Portfolio:
+    """Every row that is fetched is then rebuilt."""
+    if not (rebuild := portfolio.rebuild):
+        return portfolio
+
+    def noted(dataset: Dataset) -> Book:
+        sizes.append(dataset.size)
+        return rebuild(dataset)
+
+    return replace(portfolio, rebuild=noted)
 
 
 def _needs_whole_book(model: str) -> ModelError:

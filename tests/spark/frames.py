@@ -34,7 +34,8 @@ def partitioned(spark, rows, cuts=()):
 
 def assert_same_but_for_source(local, on_spark):
     source = {key: getattr(local.data, key) for key in ("file", "format", "sha256")}
-    reading = {key: each for key, each in on_spark.data.reading.items() if key != "engine"}
+    own = ("engine", "most_rows_fetched")
+    reading = {key: each for key, each in on_spark.data.reading.items() if key not in own}
     data = on_spark.data.model_copy(update=source | {"reading": reading})
     assert_same_evidence(local, on_spark.model_copy(update={"data": data}))
 
