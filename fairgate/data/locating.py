@@ -22,11 +22,11 @@ class Located:
         """For the evidence and for messages: no folder, host, password or token."""
         if isinstance(self.place, Path):
             return self.place.absolute().name
-        if not is_uri(self.place):
+        if ":/" not in self.place:
             return PurePosixPath(self.place).name
         # A password may itself hold a slash.
-        path = re.sub(r"^[^:]+:(//(.*@)?[^/]*)?", "", self.place.partition("?")[0])
-        return PurePosixPath(path).name or self.place.partition(":")[0]
+        path = re.sub(r"^.*?:(//(.*@)?[^/]*|/)", "", self.place.partition("?")[0])
+        return PurePosixPath(path).name.partition(";")[0] or self.place.partition(":")[0]
 
 
 def locate(

@@ -20,6 +20,8 @@ from tests.cli.test_plugins import imports
         ("s3a://key:se/cret@bucket", "s3a"),
         ("abfss://box@account.invalid/book.parquet?sig=a/b", "book.parquet"),
         ("hdfs://node.invalid:8020", "hdfs"),
+        ("S3A://key:secret@bucket", "S3A"),
+        ("jdbc:sqlserver://node.invalid/loans;password=secret", "loans"),
         ("dbfs:/mnt/book", "book"),
         ("risk.retail.loans", "risk.retail.loans"),
     ],
