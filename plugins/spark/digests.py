@@ -6,67 +6,95 @@ is summed, so a collision is one of SHA-256. docs/spark.md gives the definition.
 
 import json
 import pickle
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from hashlib import sha256
+from itertools import groupby, pairwise
 from math import ceil
+from operator import attrgetter
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import Column
-from pyspark.sql import functions as f
 from pyspark.sql.types import DataType
 
-from .failures import explaining
-from .records import read_records
-from .shipping import FAULT, Batches, mapped
-from .storing import Stored, collected, tallies
+from fairgate.plugin_api.data import Array
 
-_HASHES = pa.schema(
-    [("hash", pa.binary()), ("copies", pa.int64()), ("mark", pa.int64()), (FAULT, pa.binary())]
-)
-_BUCKET_BYTES = 2
+from .records import Record, through
+from .storing import Stored, collected
+
+_HASH_BYTES = 32
+_COUNTED = np.dtype([("hash", f"S{_HASH_BYTES}"), ("copies", "<i8")])
+_MOST_TASKS = 1 << 15
 _ROWS_A_TASK = 1_000_000
 _ROWS_AT_ONCE = 1 << 15
 
 
 def rows_digest(stored: Stored, columns: Mapping[str, DataType], rows: int) -> str:
     """`columns` are those of the records, sorted by name."""
-    with explaining(stored.origin.name):
-        counted = f.concat(f.lower(f.hex("hash")), f.lit(" "), f.col("copies").cast("string"))
-        whole = (
-            mapped(stored.frame.drop("rows"), _hashed, _HASHES)
-            .withColumn("bucket", f.substring("hash", 1, _BUCKET_BYTES))
-            .repartition(ceil(rows / _ROWS_A_TASK), "bucket")
-            .groupBy("bucket", "hash")
-            .agg(f.sum("copies").alias("copies"), *tallies())
-            .groupBy("bucket")
-            .agg(_of_sorted(counted), *tallies())
-            .agg(_of_sorted(f.col("sha256")), *tallies())
-        )
-    (totals,) = collected(whole, stored.origin.name)
-    stored.origin.confirm([int(totals.mark)])
+    name, tasks = stored.origin.name, min(ceil(rows / _ROWS_A_TASK), _MOST_TASKS)
+    dealt = through(stored.frame.drop("rows"), partial(_dealt, tasks), name, regrouped_into=tasks)
+    buckets = through(dealt, _of_buckets, name, regrouped_into=1)
+    (whole,) = collected(through(buckets, _of_all, name), name)
+    stored.origin.confirm([whole.mark])
     header = json.dumps({name: kind.simpleString() for name, kind in columns.items()})
-    return sha256(f"{header}\n{totals.sha256}".encode()).hexdigest()
+    return sha256(f"{header}\n{whole[-1].decode()}".encode()).hexdigest()
 
 
-def _of_sorted(lines: Column) -> Column:
-    return f.sha2(f.array_join(f.sort_array(f.collect_list(lines)), "\n"), 256).alias("sha256")
+def _dealt(tasks: int, records: Iterator[Record]) -> Iterator[Record]:
+    """Hashes travel in blocks, since Spark takes longer over a row than SHA-256 does."""
+    for record in records:
+        counted = np.concatenate(list(_hashed([pickle.loads(each) for each in record.pickles])))
+        shares, mark = _buckets(counted) % tasks, record.mark
+        order = np.argsort(shares, kind="stable")
+        for start, stop in _runs(shares[order]):
+            yield Record(int(shares[order[start]]), 0, mark, [counted[order[start:stop]].tobytes()])
+            mark = 0
 
 
-def _hashed(batches: Batches) -> Batches:
+def _hashed(columns: list[pa.Array]) -> Iterator[Array]:
     """Equal rows are counted here, or a table of few different rows would all go to few tasks."""
-    for record in read_records(batches):
-        columns, mark = [pickle.loads(each) for each in record.pickles], record.mark
-        for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
-            cells = [_cells(column.slice(start, _ROWS_AT_ONCE)) for column in columns]
-            counted = pc.value_counts(pc.binary_join_element_wise(*cells, b""))
-            rows, copies = counted.flatten()
-            hashes = [sha256(row).digest() for row in rows.to_numpy(zero_copy_only=False)]
-            marks = np.zeros(len(rows), np.int64)
-            marks[0], mark = mark, 0
-            faults = pa.nulls(len(rows), pa.binary())
-            yield pa.record_batch([hashes, copies, marks, faults], schema=_HASHES)
+    for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
+        cells = [_cells(column.slice(start, _ROWS_AT_ONCE)) for column in columns]
+        rows, copies = pc.value_counts(pc.binary_join_element_wise(*cells, b"")).flatten()
+        hashes = b"".join([sha256(row).digest() for row in rows.to_numpy(zero_copy_only=False)])
+        counted = np.empty(len(rows), _COUNTED)
+        counted["hash"], counted["copies"] = np.frombuffer(hashes, _COUNTED["hash"]), copies
+        yield counted
+
+
+def _of_buckets(records: Iterator[Record]) -> Iterator[Record]:
+    for _, own in groupby(records, attrgetter("group")):
+        blocks = list(own)
+        counted = np.concatenate([np.frombuffer(each.pickles[0], _COUNTED) for each in blocks])
+        # With their first bytes in order, sorting them in full is all but done.
+        counted = counted[np.argsort(_buckets(counted), kind="stable")]
+        counted = counted[np.argsort(counted["hash"], kind="stable")]
+        (firsts,) = np.nonzero(np.append(True, counted["hash"][1:] != counted["hash"][:-1]))
+        distinct, copies = counted[firsts], np.add.reduceat(counted["copies"], firsts)
+        digests = []
+        for start, stop in _runs(_buckets(distinct)):
+            hashes = distinct["hash"][start:stop].tobytes().hex(" ", _HASH_BYTES).split()
+            lines = map("{} {}".format, hashes, copies[start:stop].tolist())
+            digests.append(sha256("\n".join(lines).encode()).hexdigest())
+        yield Record(0, 0, sum(each.mark for each in blocks), [" ".join(digests).encode()])
+
+
+def _of_all(records: Iterator[Record]) -> Iterator[Record]:
+    shares = list(records)
+    digests = sorted(line for each in shares for line in each.pickles[0].to_pybytes().split())
+    whole = sha256(b"\n".join(digests)).hexdigest()
+    yield Record(0, 0, sum(each.mark for each in shares), [whole.encode()])
+
+
+def _buckets(counted: Array) -> Array:
+    """The first two bytes of each hash."""
+    return counted.view(">u2")[:: _COUNTED.itemsize // 2].astype(np.uint16)
+
+
+def _runs(in_order: Array) -> Iterator[tuple[int, int]]:
+    changes = np.flatnonzero(in_order[1:] != in_order[:-1]) + 1
+    return pairwise([0, *changes.tolist(), len(in_order)])
 
 
 def _cells(column: pa.Array) -> pa.Array:

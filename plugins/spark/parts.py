@@ -1,7 +1,7 @@
 """Parts on a Spark cluster. Only the DataFrame API is used, which Spark Connect has too."""
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import groupby
 from math import ceil
@@ -12,9 +12,8 @@ from pyspark.sql import DataFrame
 
 from fairgate.plugin_api.data import Parts
 
-from .failures import explaining
-from .records import Record, on_records, schema_of
-from .shipping import mapped, packed
+from .records import Record, through
+from .shipping import packed
 from .storing import Stored, collected, store
 
 Part = TypeVar("Part", covariant=True)
@@ -29,6 +28,7 @@ class SparkParts(Parts[Part]):
 
     def __init__(self, stored: Stored, make: Callable[[Record], Part]) -> None:
         self._stored, self._make = stored, make
+        self._through = partial(through, name=stored.origin.name)
 
     def map(self, change: Callable[[Part], Made]) -> "SparkParts[Made]":
         make = self._make
@@ -54,18 +54,6 @@ class SparkParts(Parts[Part]):
         stored, pieces = self._stored, partial(_pieces, self.map(split)._make)
         shuffled = self._through(stored.frame, pieces, regrouped_into=stored.records)
         return self._kept(self._through(shuffled, partial(_gathered, stored.origin.mark)))
-
-    def _through(
-        self,
-        frame: DataFrame,
-        work: Callable[[Iterator[Record]], Iterable[Record]],
-        regrouped_into: int = 0,
-    ) -> DataFrame:
-        with explaining(self._stored.origin.name):
-            frame = mapped(frame, on_records(work), schema_of(1))
-            if not regrouped_into:
-                return frame
-            return frame.repartition(regrouped_into, "group").sortWithinPartitions("group", "turn")
 
     def _kept(self, frame: DataFrame) -> "SparkParts[Any]":
         origin = self._stored.origin

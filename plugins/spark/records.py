@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+from pyspark.sql import DataFrame
 
-from .shipping import FAULT, Batches
+from .failures import explaining
+from .shipping import FAULT, Batches, mapped
 
 MARKS = 1 << 63
 """Marks are added modulo this."""
@@ -45,7 +47,15 @@ def written(record: Record) -> pa.RecordBatch:
     return pa.record_batch([[each] for each in cells], schema=schema_of(len(record.pickles)))
 
 
-def on_records(
+def through(
+    frame: DataFrame,
     work: Callable[[Iterator[Record]], Iterable[Record]],
-) -> Callable[[Batches], Batches]:
-    return lambda batches: map(written, work(read_records(batches)))
+    name: str,
+    regrouped_into: int = 0,
+) -> DataFrame:
+    """The records, of one pickle each, that `work` makes of each partition's."""
+    with explaining(name):
+        frame = mapped(frame, lambda each: map(written, work(read_records(each))), schema_of(1))
+        if not regrouped_into:
+            return frame
+        return frame.repartition(regrouped_into, "group").sortWithinPartitions("group", "turn")

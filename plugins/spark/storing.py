@@ -53,19 +53,15 @@ def store(frame: DataFrame, name: str, *further: Column) -> tuple[Stored, Row]:
     with explaining(name):
         on_release(free)
         frame.persist(StorageLevel.MEMORY_AND_DISK)
+        mark = f.sum(f.col("mark").cast("decimal(38,0)")).alias("mark")
         extent = f.max("group").alias("last"), f.count("group").alias("records")
-        (totals,) = collected(frame.agg(*tallies(), *extent, *further), name)
+        (totals,) = collected(frame.agg(mark, f.min(FAULT).alias(FAULT), *extent, *further), name)
     origin = Origin(name, int(totals.mark or 0) % MARKS)
     return Stored(frame, origin, (totals.last or 0) + 1, totals.records), totals
 
 
-def tallies() -> list[Column]:
-    """Aggregates that keep the marks' sum and the earliest fault."""
-    return [f.sum(f.col("mark").cast("decimal(38,0)")).alias("mark"), f.min(FAULT).alias(FAULT)]
-
-
 def collected(frame: DataFrame, name: str) -> list[Row]:
-    """The only way by which anything reaches the driver."""
+    """The only way by which anything of the rows reaches the driver."""
     with explaining(name):
         rows: list[Row] = frame.collect()
     if faults := [row[FAULT] for row in rows if row[FAULT]]:

@@ -62,6 +62,7 @@ def test_every_metric_and_a_model_give_the_local_evidence(spark, tmp_path):
         on_spark = fairgate.check(whole, partitioned(spark, rows, [7]), model)
     assert_same_but_for_source(fairgate.check(whole, rows, model), on_spark)
     assert any(check.drivers for check in on_spark.checks)
+    assert on_spark.data.reading["most_rows_fetched"] == len(rows)
     assert cached(spark) == 0
 
 
@@ -77,6 +78,7 @@ def test_a_book_too_large_to_rank_or_fetch_gives_the_local_buckets_and_sample(sp
     assert_same_but_for_source(local, on_spark)
     assert on_spark.checks[0].findings[0].details["bucketing_bound"] > 0
     assert on_spark.checks[1].findings[0].details["rows_drawn"] == 1000
+    assert on_spark.data.reading["most_rows_fetched"] == 1000
 
 
 @pytest.mark.parametrize(
@@ -93,8 +95,12 @@ def test_partitions_change_neither_findings_nor_the_digest(spark, order, cuts):
     sections = SCORED | {"checks": checks, "protected": {"sex": {}, "region": {}}}
     frame = partitioned(spark, rows, cuts)
     # Summaries are merged in a tree, as those of thousands of partitions are.
-    with patch("fairgate.plugins.spark.parts.MOST_MERGED", 4):
+    with (
+        patch("fairgate.plugins.spark.parts.MOST_MERGED", 4),
+        patch("fairgate.plugins.spark.digests._ROWS_A_TASK", 2400 // (len(cuts) + 1)),
+    ):
         on_spark = gate(frame, **sections)
+    assert on_spark.data.reading == {"engine": "spark"}
     assert_same_but_for_source(gate(rows, **sections), on_spark)
     used = book()[["default", "region", "score", "sex"]]
     assert on_spark.data.sha256 == digest_of(spark.createDataFrame(pa.table(used)))
