@@ -23,7 +23,9 @@ _CAUSES = {
     "UNABLE_TO_INFER_SCHEMA": "Spark finds no data files there. Check the path.",
     "DATA_SOURCE_NOT_FOUND": "Spark has no reader for this format. Add it to spark.jars.packages.",
     "CANNOT_MERGE_SCHEMAS": "its files disagree on a column's type. Export them again.",
-    "CANNOT_READ_FILE_FOOTER": "not every file is Parquet. Export it again, or set `data.format`.",
+    "CANNOT_READ_FILE_FOOTER|is not a Parquet file": (
+        "not every file is Parquet. Export it again, or set `data.format`."
+    ),
     "No FileSystem for scheme|ClassNotFoundException: Class org.apache.hadoop.fs": (
         "Spark has no connector for this kind of URI. Add it to spark.jars.packages."
     ),

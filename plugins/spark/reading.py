@@ -1,13 +1,13 @@
 """Reads a frame once, into cached parts that every later pass works on."""
 
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as f
 from pyspark.sql import types as t
 from pyspark.sql.pandas.types import to_arrow_type
@@ -19,6 +19,7 @@ from .digests import rows_digest
 from .failures import explaining
 from .parts import SparkParts
 from .records import Record, schema_of, slots, written
+from .sessions import EVERY_FILE, set_to
 from .shipping import Batches, mapped, partition
 from .storing import store
 
@@ -28,9 +29,9 @@ _READABLE = (
 )
 
 
-def read_frame(frame: DataFrame, request: Request, untyped: Sequence[str] = ()) -> Stream:
+def read_frame(frame: DataFrame, request: Request, untyped: Collection[str] = ()) -> Stream:
     """`untyped` are the frame's columns that hold numbers and labels alike as text."""
-    with explaining(request.name):
+    with explaining(request.name), set_to(frame.sparkSession, EVERY_FILE):
         fields = frame.schema.fields
         positions = dict(sorted(request.match([each.name for each in fields]).items()))
         wanted = {name: fields[at].dataType for name, at in positions.items()}
@@ -64,10 +65,15 @@ def _refuse_unreadable(frame: DataFrame, name: str, wanted: dict[str, t.DataType
             )
 
 
-def _marked(frame: DataFrame, positions: list[int]) -> DataFrame:
-    """Those columns and a hash of them. They go by position, so that Spark parses no name."""
+def by_position(frame: DataFrame, positions: list[int]) -> tuple[DataFrame, list[Column]]:
+    """The frame renamed, so that Spark parses no name of the user's, and those of its columns."""
     numbered = frame.toDF(*(f"column{at}" for at in range(len(frame.columns))))
-    columns = [f.col(f"column{at}") for at in positions]
+    return numbered, [f.col(f"column{at}") for at in positions]
+
+
+def _marked(frame: DataFrame, positions: list[int]) -> DataFrame:
+    """Those columns and a hash of them."""
+    numbered, columns = by_position(frame, positions)
     # Spark's hash passes over a null, whichever column has it.
     mark = f.xxhash64(*columns, *(each.isNull() for each in columns))
     return numbered.select(

@@ -1,12 +1,11 @@
-import os
-import shutil
+import socket
 import sys
 from pathlib import Path
 
 import pytest
 
-# Short runs are over before Java's optimising compiler would pay for itself.
-QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+from tests.spark.frames import QUICK_JAVA
+
 SETTINGS = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
@@ -14,6 +13,8 @@ SETTINGS = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.extraJavaOptions": QUICK_JAVA,
     "spark.executor.extraJavaOptions": QUICK_JAVA,
+    "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+    "spark.connect.grpc.binding.address": "127.0.0.1",
     "spark.log.level": "OFF",
     "spark.task.maxFailures": "1",
     "spark.locality.wait": "0",
@@ -26,8 +27,6 @@ SETTINGS = {
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
     """Two executors, each a process of its own, all on loopback."""
-    if not (shutil.which("java") or os.environ.get("CI")):
-        pytest.skip("Java is not installed")
     import pyspark
     from pyspark.sql import SparkSession
 
@@ -36,6 +35,8 @@ def spark(tmp_path_factory):
     for name in ("bin", "jars"):
         (home / name).symlink_to(Path(pyspark.__file__).parent / name)
     settings = SETTINGS | {"spark.sql.warehouse.dir": str(home / "warehouse")}
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        settings["spark.connect.grpc.binding.port"] = free.getsockname()[1]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_HOME", str(home))
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")

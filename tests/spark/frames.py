@@ -1,4 +1,9 @@
-"""Spark frames whose partitions are known."""
+"""Spark frames whose partitions are known, and what else the tests of Spark share."""
+
+import os
+import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +17,26 @@ ON_SPARK = [
     pytest.mark.slow,
     pytest.mark.xdist_group("spark"),
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
+    pytest.mark.skipif(
+        not (shutil.which("java") or os.environ.get("CI")), reason="Java is not installed"
+    ),
 ]
+# Short runs are over before Java's optimising compiler would pay for itself.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+
+def check_apart(policy, data, afterwards="", **environment):
+    """`fairgate check --engine spark`, in a process that has no session yet."""
+    script = f"import sys\nfrom fairgate.cli import main\ncode = main()\n{afterwards}\nexit(code)"
+    options = ["--data", data, "--engine", "spark", "--format", "json", "--out", "bundle"]
+    return subprocess.run(
+        [sys.executable, "-c", script, "check", policy.name, *options],
+        cwd=policy.parent,
+        env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"} | environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
 
 
 def as_table(rows):

@@ -10,8 +10,8 @@ import yaml
 
 import fairgate
 from fairgate import DataError
-from tests.books import approvals, gate, policy
-from tests.spark.frames import ON_SPARK, partitioned
+from tests.books import approvals, gate, policy, write_gate
+from tests.spark.frames import ON_SPARK, check_apart, digest_of, partitioned
 
 pytestmark = ON_SPARK
 
@@ -48,19 +48,57 @@ def test_a_folder_is_read_as_it_is_locally_and_the_bundle_has_only_its_name(spar
     assert json.loads((tmp_path / "bundle/result.json").read_text())["data"]["file"] == "book[12]"
 
 
+def test_spark_connect_gives_the_local_findings_and_the_same_digest(spark, tmp_path):
+    pq.write_to_dataset(pa.table(approvals()), folder := tmp_path / "book", ["sex"])
+    server = f"sc://127.0.0.1:{spark.conf.get('spark.connect.grpc.binding.port')}"
+    ran = check_apart(written := write_gate(tmp_path), "book", SPARK_REMOTE=server)
+    assert ran.returncode == 1, ran.stderr
+    result = json.loads(ran.stdout)
+    assert result["checks"] == fairgate.check(written, folder).model_dump(mode="json")["checks"]
+    assert result["data"]["sha256"] == digest_of(partitioned(spark, approvals()))
+
+
+def write(folder, files):
+    for name, rows in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch() if rows is None else rows.to_parquet(folder / name, index=False)
+    return folder
+
+
+NO_SEX = approvals().drop(columns="sex")
+
+
 @pytest.mark.parametrize(
-    ("beside", "message"),
+    ("files", "message"),
     [
-        ("_delta_log/0.json", "is a Delta table"),
-        ("late/more.parquet", "would read only 1 of its 2 files"),
+        ({"a": approvals(), "_delta_log/0.json": None}, "is a Delta table"),
+        ({"a": NO_SEX, "sex=male/a": NO_SEX}, "would read only 1,000 of its 2,000 rows"),
+        ({"a": approvals(), "b [1]": NO_SEX}, r"b \[1\] has no column 'sex'"),
+        ({"a": approvals(), "b": None}, "b has no column"),
     ],
 )
-def test_a_folder_that_spark_would_misread_is_refused(spark, tmp_path, beside, message):
-    (tmp_path / beside).parent.mkdir()
-    for file in ("book.parquet", beside):
-        approvals().to_parquet(tmp_path / file)
+def test_a_folder_that_spark_would_misread_is_refused(spark, tmp_path, files, message):
     with pytest.raises(DataError, match=message):
-        on_spark(tmp_path.as_uri())
+        on_spark(write(tmp_path, files).as_uri())
+
+
+def test_every_file_is_read_and_its_own_column_comes_before_its_folders(spark, tmp_path):
+    rows = approvals()
+    blank = rows.assign(sex=None).astype({"sex": "string"})
+    files = {"a": rows, "late/a": rows[:0], "late/b 100%": blank, "sex=male/a": rows}
+    result = on_spark(write(tmp_path, files))
+    assert (result.data.rows, result.checks) == (3000, gate(tmp_path).checks)
+
+
+def test_a_session_that_passes_over_broken_files_does_not_for_the_gate(spark, tmp_path):
+    (write(tmp_path, {"a": approvals()}) / "b").write_text("cut short")
+    spark.conf.set(setting := "spark.sql.files.ignoreCorruptFiles", "true")
+    try:
+        with pytest.raises(DataError, match="not every file is Parquet"):
+            gate(spark.read.schema("sex string, approved long").parquet(str(tmp_path)))
+        assert spark.conf.get(setting) == "true"
+    finally:
+        spark.conf.unset(setting)
 
 
 def test_a_name_is_never_sql_or_a_way_round_the_formats(spark, tmp_path):
