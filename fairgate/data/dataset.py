@@ -157,7 +157,9 @@ class Dataset:
         """The first part with a fault ends the run, so those after it go uncounted."""
         found = Faults.of(rows, self.table)
         if self.census is not None:
-            return f"at least {found.count:,} row{'s' * (found.count > 1)}, first at {found.first}"
+            return (
+                f"at least {found.count:,} row{'s' * (found.count > 1)}, first at {found.first()}"
+            )
         return str(found)
 
     def _census(self, column: str) -> Census | None:

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import fairgate
 from fairgate import DataError
 from fairgate.data import census
+from fairgate.data.readers.text import TextFile
 from fairgate.summaries.summaries import Summariser
 from tests.books import FOUR_FIFTHS, SCORED, approvals, gate, policy, scored_book
 from tests.invariance import assert_same_evidence, in_parts
@@ -143,3 +144,14 @@ def test_a_file_that_changes_while_the_checks_run_gives_no_evidence(tmp_path):
         pytest.raises(DataError, match="changed while it was being read"),
     ):
         gate(path)
+
+
+def test_rows_with_no_match_are_not_looked_for_in_the_file_unless_they_are_refused(tmp_path):
+    """Finding a line reads the file from its start, which for every part would be quadratic."""
+    book = approvals().rename_axis("id").reset_index()
+    book[["id", "approved"]].to_csv(tmp_path / "book.csv", index=False)
+    book[book["id"] % 10 > 0][["id", "sex"]].to_parquet(tmp_path / "people.parquet")
+    data = {"protected": {"path": str(tmp_path / "people.parquet"), "key": "id"}}
+    with in_parts(100), patch.object(TextFile, "locate", side_effect=AssertionError):
+        result = fairgate.check(policy(data=data), tmp_path / "book.csv")
+    assert result.data.reading["protected"]["unmatched"] == 100
