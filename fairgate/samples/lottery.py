@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,71 +30,85 @@ class Quota:
     size: int
 
 
-@dataclass(frozen=True)
-class Tickets:
+class Tickets(NamedTuple):
+    """One for each of some rows."""
+
     numbers: Hashes
-    """From the lowest."""
     hashes: Hashes
     strata: Ints
-    """A column for each quota."""
+    """A row for each quota, and a column for each ticket."""
+
+    def at(self, places: Ints) -> "Tickets":
+        return Tickets(self.numbers[places], self.hashes[places], self.strata.take(places, axis=1))
 
     def winners(self, sizes: Sequence[int]) -> list[Bools]:
-        """For each quota."""
+        """For each quota, of tickets that are in order."""
         return [
             (strata > 0) & (places_among_equals(strata) < size)
-            for strata, size in zip(self.strata.T, sizes, strict=True)
+            for strata, size in zip(self.strata, sizes, strict=True)
         ]
+
+    def winning(self, sizes: Sequence[int]) -> "Tickets":
+        """Those that win under any quota, from the lowest."""
+        ranked = self.at(np.argsort(self.numbers))
+        return ranked.at(np.flatnonzero(np.any(ranked.winners(sizes), axis=0)))
+
+
+class _Tally(NamedTuple):
+    """Different hashes in order, with how many rows have each, and those rows' strata."""
+
+    hashes: Hashes
+    copies: Array
+    strata: Ints
+
+    @classmethod
+    def of(cls, hashes: Hashes, copies: Array, strata: Ints) -> "_Tally":
+        """From hashes that may repeat, or have no copies."""
+        order = np.flatnonzero(copies)
+        order = order[np.argsort(hashes[order])]
+        ranked = hashes[order]
+        is_last = np.diff(ranked, append=~ranked[-1:]) != 0
+        totals = np.diff(copies[order].cumsum()[is_last], prepend=0).astype(np.uint32)
+        return cls(ranked[is_last], totals, strata.take(order[is_last], axis=1))
+
+    def at(self, places: Ints) -> "_Tally":
+        return _Tally(self.hashes[places], self.copies[places], self.strata.take(places, axis=1))
 
 
 def draw_tickets(portfolio: Portfolio, hasher: Hasher, quotas: Sequence[Quota]) -> Tickets:
-    """Those that win under any of the quotas. It reads the rows once."""
+    """Those that win under any of the quotas, from the lowest. It reads the rows once."""
     sizes, buckets = [each.size for each in quotas], -(-portfolio.size // ROWS_A_BUCKET)
-    split = partial(_counted, hasher=hasher, quotas=quotas, buckets=buckets)
 
     def merge(first: Tickets, second: Tickets) -> Tickets:
-        joined = map(np.concatenate, zip(vars(first).values(), vars(second).values(), strict=True))
-        return _lowest(sizes, *joined)
+        return Tickets(*_end_to_end([first, second])).winning(sizes)
 
-    return portfolio.with_inputs.exchange(split).reduce(
-        lambda pieces: reduce(merge, _issued(pieces, sizes)), merge
-    )
+    def of_bucket(pieces: list[_Tally]) -> Tickets:
+        issued = _issued(_Tally.of(*_end_to_end(pieces)))
+        return reduce(merge, (each.winning(sizes) for each in issued))
 
-
-_Counted = tuple[Hashes, Ints, Ints]
-"""Different hashes, the rows with each, and their strata."""
+    split = partial(_in_buckets, hasher=hasher, quotas=quotas, buckets=buckets)
+    return portfolio.with_inputs.exchange(split).reduce(of_bucket, merge)
 
 
-def _counted(book: Book, hasher: Hasher, quotas: Sequence[Quota], buckets: int) -> list[_Counted]:
-    strata = np.column_stack([each.strata(book).astype(np.int16) for each in quotas])
-    is_wanted = np.asarray(strata.any(axis=1))
-    hashes, counts, strata = _distinct(hasher(book.dataset), is_wanted, strata)
-    edges = np.searchsorted(hashes, np.arange(buckets, dtype=np.uint64) * ((2**64 - 1) // buckets))
-    spans = (slice(*span) for span in pairwise([*edges, len(hashes)]))
-    return [(hashes[span], counts[span], strata[span]) for span in spans]
+def _in_buckets(book: Book, hasher: Hasher, quotas: Sequence[Quota], buckets: int) -> list[_Tally]:
+    """The rows that any quota wants, by ranges of hash, so that every part's copies meet."""
+    strata = np.array([each.strata(book) for each in quotas], np.int16)
+    tally = _Tally.of(hasher(book.dataset), np.asarray(strata.any(axis=0)), strata)
+    least = np.arange(buckets, dtype=np.uint64) * ((2**64 - 1) // buckets)
+    spans = pairwise([*np.searchsorted(tally.hashes, least), len(tally.hashes)])
+    return [tally.at(np.arange(*span)) for span in spans]
 
 
-def _distinct(hashes: Hashes, counts: Array, strata: Ints) -> _Counted:
-    order = np.flatnonzero(counts)
-    order = order[np.argsort(hashes[order])]
-    ranked = hashes[order]
-    starts = np.flatnonzero(np.diff(ranked, prepend=~ranked[:1]))
-    totals = np.add.reduceat(counts[order], starts, dtype=np.uint32)
-    return ranked[starts], totals, strata[order[starts]]
-
-
-def _issued(pieces: list[_Counted], sizes: Sequence[int]) -> Iterator[Tickets]:
+def _issued(tally: _Tally) -> Iterator[Tickets]:
     """A run of rows at a time, since one hash may stand for most of the book."""
-    hashes, counts, strata = _distinct(*map(np.concatenate, zip(*pieces, strict=True)))
-    starts, total, run = counts.cumsum(dtype=np.intp) - counts, int(counts.sum()), 2 * ROWS_A_BUCKET
+    ends = tally.copies.cumsum(dtype=np.intp)
+    starts, total, run = ends - tally.copies, int(tally.copies.sum()), 2 * ROWS_A_BUCKET
     for start in range(0, max(total, 1), run):
-        places = np.arange(start, min(start + run, total))
-        own = np.searchsorted(starts, places, side="right") - 1
-        numbers = hashed_apart(hashes[own], places - starts[own])
-        yield _lowest(sizes, numbers, hashes[own], strata[own])
+        stop = min(start + run, total)
+        own = np.repeat(np.arange(len(ends)), ends.clip(start, stop) - starts.clip(start, stop))
+        hashes, copy_numbers = tally.hashes[own], np.arange(start, stop) - starts[own]
+        yield Tickets(hashed_apart(hashes, copy_numbers), hashes, tally.strata.take(own, axis=1))
 
 
-def _lowest(sizes: Sequence[int], numbers: Hashes, hashes: Hashes, strata: Ints) -> Tickets:
-    order = np.argsort(numbers)
-    everyone = Tickets(numbers[order], hashes[order], strata[order])
-    wins = np.any(everyone.winners(sizes), axis=0)
-    return Tickets(everyone.numbers[wins], everyone.hashes[wins], everyone.strata[wins])
+def _end_to_end(records: Sequence[tuple[Array, ...]]) -> list[Array]:
+    return [np.concatenate(arrays, axis=-1) for arrays in zip(*records, strict=True)]

@@ -11,8 +11,9 @@ from fairgate.data.segments import Segment
 from fairgate.inputs import prepare_inputs
 from fairgate.policy.loading import load_policy
 from fairgate.registry import installed
-from fairgate.samples import lottery
+from fairgate.samples import drawing, lottery
 from fairgate.samples.drawing import draw_samples
+from fairgate.summaries.hashing import plain_hashes
 from tests.books import FOUR_FIFTHS, finding, gate, policy
 from tests.causal_books import CAUSES, causal_book, run
 from tests.invariance import in_parts
@@ -48,6 +49,18 @@ def test_identical_rows_are_drawn_as_often_as_in_a_simple_random_sample():
     law = hypergeom(1000, 300, 400)
     places = law.cdf(women) - law.pmf(women) * np.random.default_rng(0).random(len(women))
     assert kstest(places, "uniform").pvalue > 0.01
+
+
+def test_rows_that_differ_in_few_bits_have_different_and_even_hashes():
+    values = [-2.0, -1, 0, 0.5, 1, 2, np.inf, np.nan]
+    hashes = plain_hashes([each.ravel() for each in np.meshgrid(*[values] * 6)], seed=0)
+    assert len(np.unique(hashes)) == len(values) ** 6
+    assert kstest(hashes / 2.0**64, "uniform").pvalue > 0.01
+
+
+def test_a_number_has_one_hash_whatever_its_type():
+    forms = np.int8([0, 1]), np.uint64([0, 1]), np.float32([-0.0, 1]), np.array([False, True])
+    assert len({tuple(plain_hashes([each], seed=0)) for each in forms}) == 1
 
 
 def test_columns_of_every_kind_give_one_sample_however_the_rows_come():
@@ -127,6 +140,18 @@ def test_a_rare_label_is_flipped_to_and_its_dummy_is_found(large):
     flip, inputs = (each.findings[0] for each in result.checks)
     assert (flip.value, flip.details["values_tried"]) == (0, 3)
     assert (inputs.value, inputs.rows) == (1, len(large))
+
+
+def test_checks_of_every_row_share_one_draw_whatever_their_order(large):
+    checks = {"by": PROXIES | {"sample": 1000}, "in": FORBIDDEN}
+    with patch.object(drawing, "draw_tickets", wraps=drawing.draw_tickets) as draw:
+        first, second = (
+            run(large, None, lambda rows: rows.income, ["income"], checks=dict(order))
+            for order in (checks.items(), reversed(checks.items()))
+        )
+    assert draw.call_count == 2
+    assert first.checks[0].findings[0].details["rows_drawn"] == 1000
+    assert_same_results(first, second, {})
 
 
 def test_rare_labels_do_not_block_a_sound_book(large, monkeypatch):
