@@ -45,8 +45,8 @@ def read_files(session: SparkSession, uri: str, form: str, request: Request) -> 
 def _refuse_tables(session: SparkSession, folder: str, name: str) -> None:
     for child, problem in NOT_PLAIN.items():
         with suppress(AnalysisException):
-            # As a pattern, its absence is not logged. Spark Connect looks only when asked.
-            session.read.format("binaryFile").load(f"{folder}/{{{child}}}").inputFiles()
+            # Spark logs the absence of a single path. Spark Connect looks only when asked.
+            session.read.load([f"{folder}/{child}"] * 2, "binaryFile").inputFiles()
             raise DataError(
                 f"{name}: the folder {problem}. Name its format, as in `data: {{format: delta}}`, "
                 "or export the table anew."

@@ -85,7 +85,7 @@ def test_a_folder_that_spark_would_misread_is_refused(spark, tmp_path, files, me
 def test_every_file_is_read_and_its_own_column_comes_before_its_folders(spark, tmp_path):
     rows = approvals()
     blank = rows.assign(sex=None).astype({"sex": "string"})
-    files = {"a": rows, "late/a": rows[:0], "late/b 100%": blank, "sex=male/a": rows}
+    files = {"at=10:00/a": rows, "late/a": rows[:0], "late/b 100%": blank, "sex=male/a": rows}
     result = on_spark(write(tmp_path, files))
     assert (result.data.rows, result.checks) == (3000, gate(tmp_path).checks)
 
