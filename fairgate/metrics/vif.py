@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
+from threadpoolctl import threadpool_limits
 
 from fairgate.arrays import Array, Floats
 from fairgate.errors import DataError
@@ -44,7 +45,9 @@ def vif(summaries: Summaries, options: VifOptions) -> Measurement:
     design, count = Design(dataset, names), len(summaries.groups)
     size = max(TABLE_CELLS // design.height**2, 1)
     blocks = (range(start, min(start + size, count)) for start in range(0, count, size))
-    measured = zip(*(_measure(summaries, design, block) for block in blocks), strict=True)
+    # Parts have a thread each already, and BLAS's own threads would spin waiting for their cores.
+    with threadpool_limits(1, "blas"):
+        measured = zip(*(_measure(summaries, design, block) for block in blocks), strict=True)
     logarithms, errors, parts, rows = map(np.concatenate, measured)
     return Measurement([_Largest(names, logarithms, errors, parts, rows, summaries.groups.rows)])
 
