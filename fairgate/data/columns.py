@@ -114,6 +114,8 @@ def to_numbers(column: pa.ChunkedArray | pa.Array) -> tuple[Floats, Bools | None
     if pa.types.is_decimal(column.type):
         # Arrow's direct cast can land one step off the nearest double, and so across a cut-off.
         column = column.cast(pa.string())
+    if pa.types.is_integer(column.type):
+        return to_numpy(column).astype(np.float64, copy=False), None
     try:
         return to_numpy(column.cast(pa.float64(), safe=False)), None
     except pa.ArrowException:

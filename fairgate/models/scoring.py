@@ -1,15 +1,13 @@
 """Scores rows, and refuses scores that may not be the model's own."""
 
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fairgate.arrays import Floats, Ints
 from fairgate.data.dataset import Dataset
+from fairgate.data.faults import Faults
 from fairgate.errors import ModelError
 from fairgate.models.loading import LoadedModel
 from fairgate.models.model import Scores
@@ -59,24 +57,18 @@ class Scoring:
     """The different scores, if they are a few whole numbers."""
     unseen_rows: int
     """Those with a category that the model never saw."""
-    unseen: Counter[str]
+    unseen: dict[str, Faults]
     """The same, by column."""
-    first_unseen: dict[str, Callable[[], str]]
-    """Each gives the place, which can take long to find."""
 
     @classmethod
     def of(cls, scores: Scores, dataset: Dataset) -> "Scoring":
         unseen = {column: rows for column, rows in scores.unseen.items() if rows.any()}
-        locate = dataset.table.locate
         return cls(
             facts=scores.scoring,
             rows=dataset.size,
             labels=_as_labels(scores.values),
             unseen_rows=int(np.logical_or.reduce(list(unseen.values())).sum()),
-            unseen=Counter({column: int(rows.sum()) for column, rows in unseen.items()}),
-            first_unseen={
-                name: partial(locate, int(rows.argmax())) for name, rows in unseen.items()
-            },
+            unseen={name: Faults.of(rows, dataset.table) for name, rows in unseen.items()},
         )
 
     def __add__(self, other: "Scoring") -> "Scoring":
@@ -85,8 +77,8 @@ class Scoring:
             rows=self.rows + other.rows,
             labels=self.labels and other.labels and _if_few(self.labels | other.labels),
             unseen_rows=self.unseen_rows + other.unseen_rows,
-            unseen=self.unseen + other.unseen,
-            first_unseen=other.first_unseen | self.first_unseen,
+            unseen=self.unseen
+            | {name: self.unseen.get(name, Faults()) + each for name, each in other.unseen.items()},
         )
 
     def settled(self, loaded: LoadedModel, data: str, policy: Policy) -> dict[str, Any]:
@@ -98,13 +90,14 @@ class Scoring:
                 "book. Have the book scored in one call: `model: {row_wise: false}`."
             )
         allowed = (policy.model or ModelSpec()).max_unseen
-        unseen = {each: self.unseen[each] for each in loaded.model.features if self.unseen[each]}
+        inputs = (name for name in loaded.model.features if name in self.unseen)
+        unseen = {name: self.unseen[name].count for name in inputs}
         if self.unseen_rows > allowed * self.rows:
             worst = max(unseen, key=unseen.__getitem__)
             raise ModelError(
                 f"{data}: {self.unseen_rows:,} rows ({self.unseen_rows / self.rows:.1%}) hold a "
                 f"category that the model never saw, most in column {worst!r}, first at "
-                f"{self.first_unseen[worst]()}. Spell them as in training, or raise "
+                f"{self.unseen[worst].first()}. Spell them as in training, or raise "
                 f"`model.max_unseen` from {allowed:g}."
             )
         if self.labels and loaded.model.may_give_labels:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from pyspark.errors import AnalysisException
+from pyspark.errors import AnalysisException, IllegalArgumentException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
 
@@ -18,6 +18,10 @@ from .sessions import set_to
 
 # Spark would otherwise read the folder `postcode=01000` as 1000.
 _KEYS_AS_TEXT = {"spark.sql.sources.partitionColumnTypeInference.enabled": "false"}
+# Spark passes over such a file without a word.
+_UNFINISHED = {"*._COPYING_": "holds a file that is still being copied"}
+_DEEPEST_PARTITION = 6
+_KEY = re.compile(r"/([^/=]+)=")
 
 
 def literally(uri: str) -> str:
@@ -31,6 +35,7 @@ def read_files(session: SparkSession, uri: str, form: str, request: Request) -> 
     _refuse_gaps(files, form, request)
     if request.count_in(files.columns) == len({each.name for each in request.columns}):
         return read_frame(files, request)
+    _refuse_shadowed(files, uri, request)
     with set_to(session, _KEYS_AS_TEXT):
         keyed = session.read.load(uri, form, mergeSchema=True)
     stream = read_frame(keyed, request, untyped=set(keyed.columns) - set(files.columns))
@@ -43,13 +48,33 @@ def read_files(session: SparkSession, uri: str, form: str, request: Request) -> 
 
 
 def _refuse_tables(session: SparkSession, folder: str, name: str) -> None:
-    for child, problem in NOT_PLAIN.items():
-        with suppress(AnalysisException):
-            # Spark logs the absence of a single path. Spark Connect looks only when asked.
-            session.read.load([f"{folder}/{child}"] * 2, "binaryFile").inputFiles()
+    for child, problem in (NOT_PLAIN | _UNFINISHED).items():
+        deeper = ",".join("*/" * (depth + 1) + child for depth in range(_DEEPEST_PARTITION))
+        if _exists(session, f"{folder}/{child}") or _exists(session, f"{folder}/{{{deeper}}}"):
             raise DataError(
-                f"{name}: the folder {problem}. Name its format, as in `data: {{format: delta}}`, "
-                "or export the table anew."
+                f"{name}: the folder {problem}. Export the table anew, or if it has a format of "
+                "its own, name that, as in `data: {format: delta}`."
+            )
+
+
+def _exists(session: SparkSession, pattern: str) -> bool:
+    """Hadoop cannot match a pattern against a name that holds a colon."""
+    with suppress(AnalysisException, IllegalArgumentException):
+        # Spark logs the absence of a single path. Spark Connect looks only when asked.
+        session.read.load([pattern] * 2, "binaryFile").inputFiles()
+        return True
+    return False
+
+
+def _refuse_shadowed(files: DataFrame, uri: str, request: Request) -> None:
+    """Once Spark reads the folders' names, it prefers them to a column that the files hold."""
+    keys = {key.casefold() for file in files.inputFiles() for key in _KEY.findall(unquote(file))}
+    keys -= {key.casefold() for key in _KEY.findall(uri)}
+    for name in files.columns:
+        if name.casefold() in keys and request.count_in([name]):
+            raise DataError(
+                f"{request.name}: {name!r} is both a column of its files and a name of its "
+                "folders, and Spark would read only the folders. Keep it in one place."
             )
 
 

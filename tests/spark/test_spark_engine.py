@@ -60,7 +60,7 @@ def test_spark_connect_gives_the_local_findings_and_the_same_digest(spark, tmp_p
 
 def write(folder, files):
     for name, rows in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).touch() if rows is None else rows.to_parquet(folder / name, index=False)
     return folder
 
@@ -72,6 +72,9 @@ NO_SEX = approvals().drop(columns="sex")
     ("files", "message"),
     [
         ({"a": approvals(), "_delta_log/0.json": None}, "is a Delta table"),
+        ({"d=1/a": approvals(), "d=2/_temporary/0": None}, "still being written"),
+        ({"d=1/a": approvals(), "d=1/b._COPYING_": approvals()}, "still being copied"),
+        ({"approved=1/sex=male/a": NO_SEX}, "'approved' is both a column of its files and"),
         ({"a": NO_SEX, "sex=male/a": NO_SEX}, "would read only 1,000 of its 2,000 rows"),
         ({"a": approvals(), "b [1]": NO_SEX}, r"b \[1\] has no column 'sex'"),
         ({"a": approvals(), "b": None}, "b has no column"),
