@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 import time
-from signal import SIGINT, raise_signal
+from unittest.mock import Mock
 
 import pytest
 import yaml
@@ -61,7 +61,7 @@ def test_a_report_is_not_written_into_an_earlier_bundle(command, tmp_path):
 
 
 def test_an_interrupt_is_no_verdict_and_shows_no_traceback(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("fairgate.inputs.assemble", lambda *_, **__: raise_signal(SIGINT))
+    monkeypatch.setattr("fairgate.inputs.assemble", Mock(side_effect=KeyboardInterrupt))
     ran = command("check", write_gate(tmp_path))
     assert (ran.code, ran.err) == (130, "fairgate: interrupted.\n")
     assert not (tmp_path / "evidence").exists()
