@@ -19,6 +19,7 @@ from fairgate.samples.content import Hasher
 from fairgate.summaries.hashing import Hashes, hashed_apart, places_among_equals
 
 ROWS_A_BUCKET = 1 << 18
+_MANY_BUCKETS, _MOST_GROWTH = 128, 16
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class _Tally(NamedTuple):
 
 def draw_tickets(portfolio: Portfolio, hasher: Hasher, quotas: Sequence[Quota]) -> Tickets:
     """Those that win under any of the quotas, from the lowest. It reads the rows once."""
-    sizes, buckets = [each.size for each in quotas], -(-portfolio.size // ROWS_A_BUCKET)
+    sizes, buckets = [each.size for each in quotas], _bucket_count(portfolio.size)
 
     def merge(first: Tickets, second: Tickets) -> Tickets:
         return Tickets(*_end_to_end([first, second])).winning(sizes)
@@ -88,6 +89,12 @@ def draw_tickets(portfolio: Portfolio, hasher: Hasher, quotas: Sequence[Quota]) 
 
     split = partial(_in_buckets, hasher=hasher, quotas=quotas, buckets=buckets)
     return portfolio.with_inputs.exchange(split).reduce(of_bucket, merge)
+
+
+def _bucket_count(rows: int) -> int:
+    """Each part makes a piece for each bucket, so once they are many they grow larger instead."""
+    usual = -(-rows // ROWS_A_BUCKET)
+    return min(usual, max(_MANY_BUCKETS, usual // _MOST_GROWTH))
 
 
 def _in_buckets(book: Book, hasher: Hasher, quotas: Sequence[Quota], buckets: int) -> list[_Tally]:
