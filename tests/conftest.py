@@ -3,6 +3,8 @@ import os
 # The tests run in parallel, and numerical libraries that each take every core only collide.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# dcor starts Numba, which would raise OpenMP's limit again for every later test.
+os.environ.setdefault("NUMBA_NUM_THREADS", "1")
 
 from contextlib import nullcontext
 from dataclasses import dataclass
